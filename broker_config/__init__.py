@@ -1,0 +1,1 @@
+"""Settings, the Celery app, and the queues."""

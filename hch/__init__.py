@@ -1,0 +1,1 @@
+"""Agents, messages, HCH and ALBA."""

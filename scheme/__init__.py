@@ -1,0 +1,1 @@
+"""The language that tournament programs are written in."""
