@@ -1,0 +1,44 @@
+"""Facts behind pointers: a directory is a tree of short pages, and a name such as 2.1.3 is a path in it."""
+
+from collections.abc import Generator, Sequence
+
+from hch.tasks.script import POINTER, Script, ask, read
+
+PAGE = 4
+QUESTION = rf"Look up {POINTER} in {POINTER}\."
+
+
+def name(index: int, size: int) -> str:
+    """The name of entry `index` in a directory of `size` entries."""
+    parts = [index % PAGE + 1]
+    while size > PAGE:
+        index, size = index // PAGE, -(-size // PAGE)
+        parts.append(index % PAGE + 1)
+    return ".".join(map(str, reversed(parts)))
+
+
+def page(entries: Sequence[str]) -> str:
+    return ", ".join(f"{number}: ({entry})" for number, entry in enumerate(entries, 1))
+
+
+def directory(entries: Sequence[str]) -> str:
+    while len(entries) > PAGE:
+        entries = [page(entries[start : start + PAGE]) for start in range(0, len(entries), PAGE)]
+    return page(entries)
+
+
+def question(name: str, place: str) -> str:
+    return f"Look up {name} in {place}."
+
+
+def look_up(name: str, place: str, expected: str) -> Generator[str, str, str]:
+    """Have another agent fetch an entry, so that the name stays out of this agent's transcript."""
+    [entry] = yield from ask([question(name, place)], expected)
+    return entry
+
+
+def script(name: str, place: str) -> Script:
+    [path] = read(r"(?m)^(\d+(?:\.\d+)*)$", (yield f"view {name}"))
+    for part in path.split("."):
+        [place] = read(rf"(?:^|, ){part}: {POINTER}", (yield f"view {place}"))
+    yield f"reply {place}"
