@@ -1,0 +1,64 @@
+"""What messages and commands mean, given the pointers that their writer has been shown."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from hch.errors import Mistake
+from hch.grammar import Bracket, Command, Pointer, Token, read_commands, read_message
+from hch.history import History
+from hch.messages import Message, Part, Target, sigil
+from hch.turns import Form
+
+
+def parse_message(text: str) -> Message:
+    """Read text in which brackets mark sub-messages. Raise `Mistake` if it is malformed."""
+    return build(read_message(text), History())
+
+
+def build(tokens: Iterable[Token], pointers: History[Target]) -> Message:
+    stack: list[list[Part]] = [[]]
+    for token in tokens:
+        if not isinstance(token, Bracket):
+            stack[-1].append(token if isinstance(token, str) else follow(token, pointers))
+        elif token.opens:
+            stack.append([])
+        else:
+            inner = Message.of(*stack.pop())
+            stack[-1].append(inner)
+    return Message.of(*stack[0])
+
+
+def follow(pointer: Pointer, pointers: History[Target]) -> Target:
+    if pointer.number >= len(pointers):
+        shown = f"The last pointer shown is number {len(pointers) - 1}. " if len(pointers) else ""
+        raise Mistake(
+            f"{pointer.where}: there is no {pointer}. {shown}Write \\{pointer} to mean it literally."
+        )
+    target = pointers[pointer.number]
+    if sigil(target) != pointer.sigil:
+        kind = "a message" if isinstance(target, Message) else "an agent"
+        raise Mistake(f"{pointer.where}: there is no {pointer}: {sigil(target)}{pointer.number} is {kind}.")
+    return target
+
+
+class Commands(Form):
+    """The turn of an agent inside HCH. Its check depends only on what the transcript shows."""
+
+    kind: ClassVar[str] = "commands"
+
+    pointers: History[Target] = History()
+    exhausted: bool = False
+
+    def check(self, action: str) -> str:
+        for command in read_commands(action):
+            self._check(command)
+        return "\n".join(line.strip() for line in action.split("\n") if line.strip())
+
+    def _check(self, command: Command) -> None:
+        if self.exhausted and command.verb != "reply":
+            raise Mistake(f"The budget has run out, so you cannot {command.verb}. You can only reply.")
+        for token in (command.target, *command.message):
+            if isinstance(token, Pointer):
+                follow(token, self.pointers)
+        if command.verb == "view" and (target := command.target) and target.sigil == "@":
+            raise Mistake(f"{target.where}: {target} is an agent. It cannot be viewed, but try ask{target}.")

@@ -1,0 +1,78 @@
+"""What a step may need from whoever drives it.
+
+A step yields an effect and is sent its result. The library calls `perform`; the cluster has a handler for
+each kind of effect, and records the result, which must therefore be data that `hch.values` can store.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from hch.errors import TooManyMistakes
+from hch.history import Transcript
+from hch.terminal import prompt
+from hch.turns import Turn
+
+if TYPE_CHECKING:
+    from hch.agent import Agent
+
+
+class Effect:
+    def perform(self) -> Any:
+        """Give the result here and now, with no servers."""
+        return None
+
+
+@dataclass(frozen=True)
+class Call:
+    """An agent and what it is to act on. A step that returns one goes on as that call."""
+
+    agent: "Agent[Any]"
+    observation: Any
+    turn: Turn
+
+
+@dataclass(frozen=True)
+class Ask(Effect):
+    """Run these calls at once, each as an ask of its own. Result: an `(action, next_agent)` for each.
+
+    If they are `cancellable`, the question's owner may cancel one, whose result is then None.
+    """
+
+    calls: tuple[Call, ...]
+    cancellable: bool = False
+
+
+@dataclass(frozen=True)
+class Consult(Effect):
+    """A person's action is needed after this transcript. Result: one that has passed the turn's check."""
+
+    transcript: Transcript
+    turn: Turn
+
+    def perform(self) -> str:
+        return prompt(self.transcript, self.turn.form)
+
+
+@dataclass(frozen=True)
+class Escalate(Consult):
+    """A script or a learner has given up on this turn, so a person must take it."""
+
+    def perform(self) -> str:
+        action, reason = self.turn.mistakes[-1]
+        count = len(self.turn.mistakes)
+        raise TooManyMistakes(f"{count} mistakes on one turn. The last was {action[:200]!r}. {reason}")
+
+
+@dataclass(frozen=True)
+class CountTurn(Effect):
+    """One more turn toward the question's cap."""
+
+
+@dataclass(frozen=True)
+class Report(Effect):
+    """Show in the question's tree that `author`, a kind of agent, took this action. It may say why."""
+
+    observation: str
+    action: str
+    author: str
+    explanation: str = ""

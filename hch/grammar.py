@@ -1,0 +1,184 @@
+"""The syntax of messages and commands.
+
+A message is read as a flat run of tokens, and its brackets are matched afterwards, so nesting takes none of
+Python's stack. What the pointers mean is left to `hch.commands`.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import pyparsing as pp
+
+from hch.errors import Mistake
+
+MAX_LENGTH = 500_000
+MAX_NESTING = 1_000
+MAX_ASKS = 256
+MAX_DIGITS = 12
+_MAX_CACHED_LENGTH = 500
+
+
+@dataclass(frozen=True)
+class Position:
+    text: str
+    index: int
+
+    def __str__(self) -> str:
+        line, column = pp.lineno(self.index, self.text), pp.col(self.index, self.text)
+        return f"Line {line}, column {column}" if "\n" in self.text else f"Column {column}"
+
+
+@dataclass(frozen=True)
+class Pointer:
+    sigil: str
+    number: int
+    where: Position
+
+    def __str__(self) -> str:
+        return f"{self.sigil}{self.number}"
+
+
+@dataclass(frozen=True)
+class Bracket:
+    opens: bool
+    where: Position
+
+
+Token = str | Pointer | Bracket
+
+
+@dataclass(frozen=True)
+class Command:
+    """One line of an action. `target` is what is viewed or who is asked, and `cap` the N of `ask$N`."""
+
+    verb: Literal["view", "ask", "reply", "reflect"]
+    message: tuple[Token, ...] = ()
+    target: Pointer | None = None
+    cap: int | None = None
+
+
+def _number(text: str, index: int, digits: str) -> int:
+    if len(digits) > MAX_DIGITS:
+        raise Mistake(f"{Position(text, index)}: a number here has at most {MAX_DIGITS} digits.")
+    return int(digits)
+
+
+def _pointer(sigils: str) -> pp.ParserElement:
+    """A backslash parts a pointer from a digit that follows it."""
+    return pp.Regex(rf"[{sigils}][0-9]+(?:\\(?=[0-9]))?").set_parse_action(
+        lambda text, at, found: Pointer(
+            found[0][0], _number(text, at, found[0][1:].rstrip("\\")), Position(text, at)
+        )
+    )
+
+
+def _tokens(excluded: str) -> pp.ParserElement:
+    """Only what could be misread needs a backslash: `C#` and `a\\b` stand for themselves."""
+    literal = pp.Regex(rf"(?:[^\\()#@{excluded}]+|\\[\\()#@]?|[#@](?![0-9]))+").set_parse_action(
+        lambda found: re.sub(r"\\([\\()#@n])", lambda m: "\n" if m[1] == "n" else m[1], found[0])
+    )
+    bracket = pp.Char("()").set_parse_action(
+        lambda text, at, found: Bracket(found[0] == "(", Position(text, at))
+    )
+    return literal | bracket | _pointer("#@")
+
+
+def _word(pattern: str) -> pp.ParserElement:
+    return pp.Regex(rf"(?ai:{pattern})(?=[\s#@$(]|\Z)").suppress()
+
+
+def _expect(element: pp.ParserElement, what: str) -> pp.ParserElement:
+    """The element, or else a mistake that says what should have stood there."""
+
+    def refuse(text: str, at: int, _: pp.ParseResults) -> None:
+        raise Mistake(f"{Position(text, at)}: expected {what}.")
+
+    return element | pp.Empty().set_parse_action(refuse)
+
+
+def _commands() -> pp.ParserElement:
+    gap = pp.Regex(r"[^\S\n]*").suppress()
+    end = gap + pp.Regex(r"\n\s*|\Z").suppress()
+    message = pp.Group(pp.OneOrMore(_tokens(r"\n")))
+    cap = pp.Suppress("$") + _expect(pp.Word(pp.nums), "a number after $, as in ask$10").set_parse_action(
+        lambda text, at, found: _number(text, at, found[0])
+    )
+    agent = pp.FollowedBy("@") + _expect(_pointer("@"), "a number after @, as in ask@1")
+    options = pp.Opt(agent("target")) + pp.Opt(cap("cap")) + pp.Opt(agent("target"))
+    view = _word("view") + gap + _expect(_pointer("#@"), "a pointer after view, as in view #1")
+    ask = _word("ask") + options + gap + _expect(message, "a question after ask")
+    reply = _word("reply|return") + gap + _expect(message, "an answer after reply")
+    command = (
+        view.set_parse_action(lambda found: Command("view", target=found[0]))
+        | ask.set_parse_action(_ask)
+        | reply.set_parse_action(lambda found: Command("reply", _balanced(found[0])))
+        | _word("reflect").set_parse_action(lambda: Command("reflect"))
+    )
+    line = _expect(command, r"view, ask, reply or reflect (write \n for a line break inside a message)")
+    line += _expect(end, "the end of the command")
+    return pp.Regex(r"\s*").suppress() + line + pp.ZeroOrMore(~pp.StringEnd() + line)
+
+
+def _ask(found: pp.ParseResults) -> Command:
+    *options, message = found
+    targets = [each for each in options if isinstance(each, Pointer)]
+    if len(targets) > 1:
+        raise Mistake(f"{targets[1].where}: an ask goes to one agent. Put another ask on its own line.")
+    cap = next((each for each in options if isinstance(each, int)), None)
+    return Command("ask", _balanced(message), targets[0] if targets else None, cap)
+
+
+def _balanced(tokens: Iterable[Token]) -> tuple[Token, ...]:
+    opened: list[Bracket] = []
+    for token in tokens:
+        if not isinstance(token, Bracket):
+            continue
+        if token.opens:
+            opened.append(token)
+        elif not opened:
+            raise Mistake(rf"{token.where}: this ) closes nothing. Write \) for a literal bracket.")
+        else:
+            opened.pop()
+        if len(opened) > MAX_NESTING:
+            raise Mistake(f"{token.where}: brackets may nest {MAX_NESTING:,} deep at most.")
+    if opened:
+        raise Mistake(rf"{opened[-1].where}: this ( is never closed. Write \( for a literal bracket.")
+    return tuple(tokens)
+
+
+_MESSAGE = pp.ZeroOrMore(_tokens("")).leave_whitespace().parse_with_tabs()
+_COMMANDS = _commands().leave_whitespace().parse_with_tabs()
+
+
+def _parse(grammar: pp.ParserElement, text: str) -> pp.ParseResults:
+    if len(text) > MAX_LENGTH:
+        raise Mistake(f"This has {len(text):,} characters, and the limit is {MAX_LENGTH:,}.")
+    return grammar.parse_string(text)
+
+
+def read_message(text: str) -> tuple[Token, ...]:
+    return _balanced(_parse(_MESSAGE, text))
+
+
+def read_commands(action: str) -> tuple[Command, ...]:
+    """The commands of one action: a single one, or several asks."""
+    read = _read_cached if len(action) <= _MAX_CACHED_LENGTH else _read_commands
+    return read(action)
+
+
+def _read_commands(action: str) -> tuple[Command, ...]:
+    lines = [line.rstrip() for line in action.rstrip().split("\n")]
+    if sum(map(bool, lines)) > MAX_ASKS:
+        raise Mistake(f"One turn may hold {MAX_ASKS} asks at most.")
+    commands: tuple[Command, ...] = tuple(_parse(_COMMANDS, "\n".join(lines)))
+    numbers = [number for number, line in enumerate(lines, 1) if line]
+    for number, command in zip(numbers, commands, strict=True):
+        if len(commands) > 1 and command.verb != "ask":
+            raise Mistake(f"Line {number}: only asks can share a turn, so send {command.verb} by itself.")
+    return commands
+
+
+_read_cached = lru_cache(maxsize=4096)(_read_commands)

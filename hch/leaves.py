@@ -1,0 +1,69 @@
+"""The agents at the leaves of a composition, whose action depends on the transcript alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import field, replace
+from typing import Any, Self
+
+from hch.agent import Agent, Step, Steps
+from hch.effects import Consult
+from hch.history import History, Transcript
+from hch.turns import Turn
+
+Policy = Callable[[Sequence[str], Sequence[str]], str]
+
+MAX_COPIED_TURNS = 200
+
+
+class Responder(Agent[str]):
+    """An agent with no state but its transcript. A subclass defines `respond`."""
+
+    transcript: Transcript = field(default=History(), kw_only=True)
+
+    def respond(self, transcript: Transcript, turn: Turn) -> Steps[str]:
+        """The action after a transcript that ends with the new observation."""
+        raise NotImplementedError(f"{type(self).__name__} must define respond.")
+
+    def step(self, observation: str, turn: Turn) -> Step[str]:
+        transcript = self.transcript.add(observation)
+        action = yield from self.respond(transcript, turn)
+        return action, replace(self, transcript=transcript.add(action))
+
+    def informed(self, observation: str, action: str) -> Self:
+        return replace(self, transcript=self.transcript.add(observation, action))
+
+
+class Human(Responder):
+    """A person: at the terminal in the library, and the crowd on the cluster."""
+
+    def respond(self, transcript: Transcript, turn: Turn) -> Steps[str]:
+        action: str = yield Consult(transcript, turn)
+        return action
+
+
+class StatelessAgent(Responder):
+    """A script. `policy(observations, actions)` gives the next action."""
+
+    policy: Policy
+
+    def respond(self, transcript: Transcript, turn: Turn) -> Steps[str]:
+        yield from ()
+        if len(transcript) > 2 * MAX_COPIED_TURNS:
+            return self.policy(_EveryOther(transcript, 0), _EveryOther(transcript, 1))
+        lines = tuple(transcript)
+        return self.policy(lines[::2], lines[1::2])
+
+
+class _EveryOther(Sequence[str]):
+    """Stands in for a tuple once copying the transcript at every turn would make a runaway quadratic."""
+
+    def __init__(self, transcript: Transcript, first: int) -> None:
+        self._transcript = transcript
+        self._indices = range(first, len(transcript), 2)
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return tuple(self._transcript[each] for each in self._indices[index])
+        return self._transcript[self._indices[index]]

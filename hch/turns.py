@@ -1,0 +1,36 @@
+"""What is wanted of an agent: where it stands in the composition, and what form its action must take."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from hch.history import Transcript
+from hch.values import Value, fingerprint
+
+
+class Form(Value):
+    """Any text. A subclass is another kind of turn, with the check that fits it."""
+
+    kind: ClassVar[str] = "text"
+
+    def check(self, action: str) -> str:
+        """Raise `Mistake`, or give the action as it is kept: two that mean the same should come out equal."""
+        return action
+
+
+class Turn(Value):
+    """Goes down with each observation. `mistakes` holds this turn's refused actions, each with the reason."""
+
+    place: tuple[str, ...] = ()
+    form: Form = Form()
+    mistakes: tuple[tuple[str, str], ...] = ()
+
+    def at(self, name: str, form: Form | None = None) -> "Turn":
+        """The turn of an agent inside this one, such as a seat or a level. With no form, any text will do."""
+        return Turn((*self.place, name), form or Form())
+
+    def after_mistake(self, action: str, reason: str) -> "Turn":
+        return replace(self, mistakes=(*self.mistakes, (action, reason)))
+
+    def key(self, transcript: Transcript) -> str:
+        """What a memo files this turn under. Nothing behind an unopened pointer is part of it."""
+        return fingerprint(repr((self.place, self.form.kind, transcript.digest)))

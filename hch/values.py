@@ -1,0 +1,204 @@
+"""Immutable values, known by the hash of their content and stored as flat JSON.
+
+- A value's JSON names the values inside it by digest, so its size does not depend on its depth.
+- Nothing here recurses from one value into the next: a chain of any length can be hashed and stored.
+- A loaded value is hollow until a field is read, so resuming an agent loads only what it touches.
+- A field declared with `compare=False` is a handle on shared state. It is neither hashed nor stored.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import MISSING, Field, dataclass, field, fields
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
+
+Fetch = Callable[[str], str]
+"""Gives the JSON of the value with a digest."""
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_kinds: dict[str, type["Value"]] = {}
+_functions: dict[str, Callable[..., Any]] = {}
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def registered(name: str) -> Callable[[F], F]:
+    """Name a policy or a reward, so that an agent which holds it can be stored."""
+
+    def register(function: F) -> F:
+        _functions[name] = function
+        return function
+
+    return register
+
+
+def fingerprint(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()
+
+
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
+class Value:
+    """A subclass is a frozen dataclass of scalars, tuples, dicts, values and registered functions."""
+
+    _kind: ClassVar[str]
+    _content: ClassVar[tuple[str, ...]]
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        dataclass(frozen=True, eq=False, repr=False)(cls)
+        for each in fields(cls):
+            if each.name in vars(cls):
+                delattr(cls, each.name)  # A default left on the class would hide that a value is hollow.
+        cls._content = tuple(each.name for each in fields(cls) if each.compare)
+        ours = cls.__module__.startswith("hch.")
+        cls._kind = cls.__name__ if ours else f"{cls.__module__}.{cls.__qualname__}"
+        if ours and _kinds.get(cls._kind, cls).__module__ != cls.__module__:
+            raise TypeError(f"Two kinds of value are called {cls._kind}. Rename one.")
+        _kinds[cls._kind] = cls
+
+    @property
+    def digest(self) -> str:
+        """The kind of this value and the hash of its content."""
+        if "_digest" not in self.__dict__:
+            _hash(self)
+        digest: str = self.__dict__["_digest"]
+        return digest
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Value) and self.digest == other.digest)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.digest[-8:]}>"
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name not in self.__dataclass_fields__ or "_fetch" not in self.__dict__:
+                raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+            _fill(self)
+            return self.__dict__[name]
+
+
+def dump(data: object) -> str:
+    """The JSON of a value, or of plain data that holds values. `documents` gives what it refers to."""
+    return _to_json(_encode(data, _name_of))
+
+
+def documents(data: object, stored: Callable[[Value], bool]) -> Iterator[tuple[str, str]]:
+    """The digest and JSON of each value within `data`, but for those that are `stored` and their parts."""
+    seen: set[str] = set()
+    stack = list(_values_in(data))
+    while stack:
+        value = stack.pop()
+        if value.digest not in seen and not stored(value):
+            seen.add(value.digest)
+            content = _content(value)
+            yield value.digest, _to_json({name: _encode(part, _name_of) for name, part in content.items()})
+            stack.extend(_values_in(content))
+
+
+def load(text: str, fetch: Fetch) -> Any:
+    """The inverse of `dump`."""
+    return _decode(json.loads(text), fetch)
+
+
+def is_loaded(value: Value) -> bool:
+    """Whether this very object came from a store."""
+    return "_fetch" in value.__dict__
+
+
+def _content(value: Value) -> dict[str, object]:
+    return {name: getattr(value, name) for name in value._content}
+
+
+def _values_in(data: object) -> Iterator[Value]:
+    if isinstance(data, Value):
+        yield data
+    elif isinstance(data, tuple | list | dict):
+        for part in data.items() if isinstance(data, dict) else data:
+            if not isinstance(part, str):
+                yield from _values_in(part)
+
+
+def _hash(root: Value) -> None:
+    stack = [root]
+    while stack:
+        value = stack.pop()
+        if "_digest" in value.__dict__:
+            continue
+        content = tuple(_content(value).values())
+        if unhashed := [part for part in _values_in(content) if "_digest" not in part.__dict__]:
+            stack += [value, *unhashed]
+        else:
+            text = _to_json(_encode(content, _identity_of))
+            value.__dict__["_digest"] = f"{value._kind}:{fingerprint(text)}"
+
+
+def _encode(data: object, name: Callable[[object], str]) -> object:
+    if data is None or isinstance(data, str | int | float):
+        return data
+    if isinstance(data, Value):
+        return {"value": data.digest}
+    if isinstance(data, tuple | list):
+        return [_encode(part, name) for part in data]
+    if isinstance(data, dict):
+        return {"dict": _encode(list(data.items()), name)}
+    return {"function": name(data)}
+
+
+def _name_of(function: object) -> str:
+    for name, known in _functions.items():
+        if known is function:
+            return name
+    raise TypeError(f"{function!r} cannot be stored. Give a function a name with @hch.registered(NAME).")
+
+
+def _identity_of(function: object) -> str:
+    """In one process, an object with no registered name is still equal to itself."""
+    try:
+        return _name_of(function)
+    except TypeError:
+        return f"<{id(function)}>"
+
+
+def _decode(data: Any, fetch: Fetch) -> Any:
+    match data:
+        case list():
+            return tuple(_decode(part, fetch) for part in data)
+        case {"value": digest}:
+            value = object.__new__(_look_up(_kinds, digest.rpartition(":")[0]))
+            value.__dict__.update(_digest=digest, _fetch=fetch)
+            return value
+        case {"dict": pairs}:
+            return dict(_decode(pairs, fetch))
+        case {"function": name}:
+            return _look_up(_functions, name)
+    return data
+
+
+def _look_up(registry: dict[str, Any], name: str) -> Any:
+    if name not in registry:
+        import hch
+
+        for export in hch.__all__:  # Importing an agent registers it, and `hch` imports them on demand.
+            getattr(hch, export)
+            if name in registry:
+                break
+        else:
+            raise LookupError(f"A stored agent needs {name}, which this process has not imported.")
+    return registry[name]
+
+
+def _fill(value: Value) -> None:
+    fetch = value.__dict__["_fetch"]
+    stored = json.loads(fetch(value.digest))
+    for each in fields(value):
+        if each.name in stored:
+            value.__dict__[each.name] = _decode(stored[each.name], fetch)
+        else:
+            make = each.default_factory
+            value.__dict__[each.name] = each.default if make is MISSING else make()
