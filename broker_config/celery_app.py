@@ -1,0 +1,34 @@
+"""The Celery app. Mongo is the ledger, so Celery keeps no results and never redelivers by itself."""
+
+from celery import Celery
+
+SOCKET_SECONDS = 5
+
+
+def task_name(kind: str) -> str:
+    return f"parley.{kind}"
+
+
+def make_app(broker_url: str) -> Celery:
+    app = Celery("parley", broker=broker_url, set_as_current=False)
+    app.conf.update(
+        task_ignore_result=True,
+        task_acks_late=True,
+        task_reject_on_worker_lost=False,  # Otherwise a task that kills its worker comes back for ever.
+        worker_prefetch_multiplier=1,
+        worker_hijack_root_logger=False,
+        worker_redirect_stdouts=False,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        broker_transport_options={
+            # Emulated acks halve throughput and can stall a worker when Redis dies.
+            # The reconciler resends whatever is lost without them.
+            "ack_emulation": False,
+            "socket_timeout": SOCKET_SECONDS,
+            "socket_connect_timeout": SOCKET_SECONDS,
+            "socket_keepalive": True,
+            "health_check_interval": SOCKET_SECONDS,
+        },
+    )
+    return app

@@ -1,0 +1,45 @@
+"""What a process needs to know to be part of a cluster, and the variables that carry it."""
+
+import os
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+
+import platformdirs
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each field comes from the variable `PARLEY_<FIELD>`; an empty string means that it is not set."""
+
+    broker_url: str = field(default="", repr=False)
+    mongo_url: str = field(default="", repr=False)
+    admin_token: str = field(default="", repr=False)
+    public_url: str = ""  # Where people reach the dashboard; links that Parley prints start with it.
+    behind_proxy: str = ""  # "1" when a TLS proxy stands in front of the dashboard.
+
+    @classmethod
+    def from_environment(cls) -> "Settings":
+        return cls(**{each.name: os.environ.get(_variable(each.name), "").strip() for each in fields(cls)})
+
+    def as_environment(self) -> dict[str, str]:
+        return {_variable(each.name): getattr(self, each.name) for each in fields(self)}
+
+    def link(self, path: str) -> str:
+        """The address of a dashboard page, or just its path while no dashboard is known."""
+        return self.public_url.rstrip("/") + path
+
+
+def data_folder() -> Path:
+    """Where the local cluster keeps its data."""
+    return Path(os.environ.get("PARLEY_DATA") or platformdirs.user_data_path("parley")).expanduser().resolve()
+
+
+def cache_folder() -> Path:
+    """Where the fetched servers are kept, for all data folders of this user."""
+    return (
+        Path(os.environ.get("PARLEY_CACHE") or platformdirs.user_cache_path("parley")).expanduser().resolve()
+    )
+
+
+def _variable(name: str) -> str:
+    return f"PARLEY_{name.upper()}"
