@@ -1,0 +1,19 @@
+"""The one account of a Mongo that Parley runs itself."""
+
+from contextlib import closing
+
+from pymongo.errors import OperationFailure
+
+from store.database import Database
+
+_NOT_AUTHORISED = 13
+
+
+def ensure_account(port: int, user: str, password: str) -> None:
+    """A Mongo with no accounts lets a local client make the first, and refuses from then on."""
+    with closing(Database(f"mongodb://127.0.0.1:{port}/admin")) as db:
+        try:
+            db.mongo.command("createUser", user, pwd=password, roles=["root"])
+        except OperationFailure as error:
+            if error.code != _NOT_AUTHORISED:
+                raise

@@ -1,0 +1,95 @@
+"""The connection to Mongo. Every write is journalled before it is acknowledged."""
+
+import re
+import secrets
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from pymongo import IndexModel, MongoClient
+from pymongo.collection import Collection
+from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
+
+from store.errors import Refused, Unavailable
+
+Document = dict[str, Any]
+Notify = Callable[[str, str, str], None]  # The kind of job, its queue, its id.
+StoreFailure = PyMongoError  # For the layers above, which do not import pymongo.
+StoreAway = ConnectionFailure
+
+DEFAULT_NAME = "parley"
+SELECTION_SECONDS = 5
+SOCKET_SECONDS = 60
+CLOCK_SYNC_SECONDS = 30
+_NOT_AUTHORISED = (13, 18)
+
+
+class Table:
+    """A collection and its indexes. `db[table]` makes the indexes when a process first uses it."""
+
+    def __init__(self, name: str, *indexes: IndexModel) -> None:
+        self.name = name
+        self.indexes = list(indexes)
+
+
+class Database:
+    """One per process. `notify` is told of every job that becomes due."""
+
+    def __init__(self, url: str, notify: Notify = lambda kind, queue, job_id: None) -> None:
+        try:
+            self.client: MongoClient[Document] = MongoClient(
+                url,
+                journal=True,
+                tz_aware=True,
+                tzinfo=UTC,
+                connect=False,
+                serverSelectionTimeoutMS=SELECTION_SECONDS * 1000,
+                connectTimeoutMS=SELECTION_SECONDS * 1000,
+                socketTimeoutMS=SOCKET_SECONDS * 1000,
+            )
+            self.mongo = self.client.get_default_database(DEFAULT_NAME)
+        except (ConfigurationError, PyMongoError, ValueError) as error:
+            raise Refused(
+                f"PARLEY_MONGO_URL is not valid: {error}. Write it as mongodb://USER:PASSWORD@HOST:PORT/parley."
+            ) from error
+        self.notify = notify
+        self._collections: dict[Table, Collection[Document]] = {}
+        self._clock: tuple[datetime, float] | None = None
+
+    def __getitem__(self, table: Table) -> Collection[Document]:
+        if table not in self._collections:
+            collection = self.mongo[table.name]
+            if table.indexes:
+                collection.create_indexes(table.indexes)
+            self._collections[table] = collection
+        return self._collections[table]
+
+    def now(self) -> datetime:
+        """The Mongo server's time, so that no lease depends on the clock of the machine that holds it."""
+        if self._clock is None or time.monotonic() - self._clock[1] > CLOCK_SYNC_SECONDS:
+            self._clock = (self.mongo.command("hello")["localTime"].replace(tzinfo=UTC), time.monotonic())
+        server_time, read_at = self._clock
+        return server_time + timedelta(seconds=time.monotonic() - read_at)
+
+    def after(self, seconds: float) -> datetime:
+        return self.now() + timedelta(seconds=seconds)
+
+    def close(self) -> None:
+        self.client.close()
+
+
+def new_id() -> str:
+    """An id that is safe in a URL and as a command's argument, and cannot be guessed."""
+    return secrets.token_hex(8)
+
+
+def explain(failure: StoreFailure) -> Unavailable:
+    """What to tell an operator about an error of Mongo's."""
+    if isinstance(failure, OperationFailure) and failure.code in _NOT_AUTHORISED:
+        return Unavailable("Mongo refused the password. Check the user and password in PARLEY_MONGO_URL.")
+    cause = re.split(r" \(configured timeouts|, Timeout:|, full error:", str(failure))[0]
+    return Unavailable(
+        f"Mongo failed or cannot be reached: {cause}. Check that it runs and has disk space, and that "
+        "PARLEY_MONGO_URL names it; unset that variable to let Parley run its own."
+    )

@@ -1,0 +1,220 @@
+"""Jobs: documents that a worker must look at, and the leases under which it does.
+
+The state lives in the document's `job` field, so that it changes in the same write as the rest.
+
+- Work is outstanding exactly while `job.due` exists. At that time the reconciler sends a message again.
+- At most one lease is live. A commit takes effect only while `job.holder` is still the lease's own.
+- No wake is lost: a job that is woken while it runs stays outstanding after the commit.
+- Every claim counts as an attempt until a commit, so a job that always fails or kills its worker ends,
+  with `job.failure` set. It stays ended until it is retried.
+
+A message can come twice, late or early, so a handler decides from the document alone what is left to do.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pymongo import IndexModel, ReturnDocument
+from pymongo.errors import BulkWriteError
+
+from store.database import Database, Document, Table, new_id
+
+Update = Mapping[str, Mapping[str, Any]]
+
+MAX_ATTEMPTS = 5
+RESEND_SECONDS = 10  # While its queue is busy. It doubles with each resend, up to the next limit.
+MAX_RESEND_SECONDS = 300
+LOST_SECONDS = 2  # A message this old, whose queue is empty, is lost.
+MAX_CAUSE_LENGTH = 2000
+
+_DUPLICATE_KEY = 11000
+_OUTSTANDING = {"job.due": {"$exists": True}}
+_RELEASE = {"job.holder": "", "job.until": ""}
+
+
+@dataclass(frozen=True)
+class FailedJob:
+    kind: str
+    id: str
+    subject: str
+    cause: str
+
+
+class Jobs(Table):
+    """A collection whose documents are jobs. Its name is also that of its Celery task.
+
+    `subject` is the field that holds the id of the question or tournament that a job belongs to.
+    """
+
+    def __init__(
+        self, name: str, *indexes: IndexModel, queue: str, subject: str = "_id", lease_seconds: float = 20
+    ) -> None:
+        due = IndexModel(["job.queue", "job.due"], partialFilterExpression=_OUTSTANDING)
+        super().__init__(name, due, IndexModel("job.failure", sparse=True), *indexes)
+        self.queue = queue
+        self.subject = subject
+        self.lease_seconds = lease_seconds
+
+    def add(self, db: Database, documents: Iterable[Document], queue: str | None = None) -> int:
+        """Store and send for new jobs, leaving alone any whose `_id` exists. Returns how many are new."""
+        job = {"queue": queue or self.queue, "sent": db.now(), "due": db.after(RESEND_SECONDS)}
+        rows = [{**document, "job": job} for document in documents]
+        old: set[int] = set()
+        try:
+            if rows:
+                db[self].insert_many(rows, ordered=False)
+        except BulkWriteError as error:
+            faults = error.details["writeErrors"]
+            if error.details["writeConcernErrors"] or any(each["code"] != _DUPLICATE_KEY for each in faults):
+                raise
+            old = {each["index"] for each in faults}
+        for index, row in enumerate(rows):
+            if index not in old:
+                db.notify(self.name, queue or self.queue, row["_id"])
+        return len(rows) - len(old)
+
+    def wake(
+        self,
+        db: Database,
+        job_id: str,
+        update: Update | None = None,
+        *,
+        where: Document | None = None,
+        queue: str | None = None,
+        delay: float = 0,
+    ) -> bool:
+        """Apply `update` and have the job run, in one write. False if no document matches `where`."""
+        queue = queue or self.queue
+        change = _merge(update, _schedule(db, queue, delay, "$min"), {"$inc": {"job.wakes": 1}})
+        matched = db[self].update_one({"_id": job_id, **(where or {})}, change).matched_count == 1
+        if matched and not delay:
+            db.notify(self.name, queue, job_id)
+        return matched
+
+    def claim(self, db: Database, job_id: str) -> "Lease | None":
+        """Take the job, unless it has nothing outstanding or somebody holds it."""
+        until = db.after(self.lease_seconds)
+        document = db[self].find_one_and_update(
+            {"_id": job_id, **_OUTSTANDING, "job.until": {"$not": {"$gt": db.now()}}},
+            {
+                "$set": {"job.holder": new_id(), "job.until": until, "job.due": until},
+                "$unset": {"job.sent": "", "job.resends": ""},
+                "$inc": {"job.attempts": 1},
+            },
+            return_document=ReturnDocument.AFTER,
+        )
+        return Lease(db, self, document) if document else None
+
+    def waiting_queues(self, db: Database) -> list[str]:
+        """The queues in which this kind has outstanding work."""
+        return db[self].distinct("job.queue", {"job.queue": {"$gt": ""}, **_OUTSTANDING})
+
+    def resend(self, db: Database, queue: str, *, queue_is_empty: bool, most: int) -> int:
+        """Send again for jobs that are due and unclaimed, the longest due first."""
+        late: list[Document] = [{"job.due": {"$lte": db.now()}}]
+        if queue_is_empty:
+            late.append({"job.sent": {"$lte": db.after(-LOST_SECONDS)}})
+        query = {"job.queue": queue, **_OUTSTANDING, **(late[0] if len(late) == 1 else {"$or": late})}
+        by_resends: dict[int, list[str]] = {}
+        for document in db[self].find(query, {"job.resends": 1}, sort=[("job.due", 1)], limit=most):
+            by_resends.setdefault(document["job"].get("resends", 0), []).append(document["_id"])
+        for resends, ids in by_resends.items():
+            due = db.after(min(RESEND_SECONDS * 2 ** min(resends, 10), MAX_RESEND_SECONDS))
+            change = {"$set": {"job.due": due, "job.sent": db.now()}, "$inc": {"job.resends": 1}}
+            db[self].update_many({"_id": {"$in": ids}, **query}, change)
+            for job_id in ids:
+                db.notify(self.name, queue, job_id)
+        return sum(map(len, by_resends.values()))
+
+    def failed(self, db: Database, where: Document | None = None, most: int = 100) -> list[FailedJob]:
+        query = {"job.failure": {"$exists": True}, **(where or {})}
+        found = db[self].find(query, {"job.failure": 1, self.subject: 1}, limit=most)
+        return [FailedJob(self.name, d["_id"], str(d.get(self.subject)), d["job"]["failure"]) for d in found]
+
+    def retry(self, db: Database, where: Document | None = None) -> int:
+        """Give the failed jobs that match `where` a fresh set of attempts."""
+        failed = {"job.failure": {"$exists": True}}
+        clear = {"$unset": {"job.failure": "", "job.attempts": "", "job.error": ""}}
+        found = list(db[self].find({**failed, **(where or {})}, {"job.queue": 1}))
+        return sum(self.wake(db, d["_id"], clear, where=failed, queue=d["job"]["queue"]) for d in found)
+
+
+class Lease:
+    """The right to work on one job. `document` is the job as it was when claimed."""
+
+    def __init__(self, db: Database, jobs: Jobs, document: Document) -> None:
+        self.db = db
+        self.jobs = jobs
+        self.document = document
+        self.id: str = document["_id"]
+        self.queue: str = document["job"]["queue"]
+        self.attempt: int = document["job"]["attempts"]
+        self.last_error: str | None = document["job"].get("error")
+        self.ended = False
+
+    def renew(self, update: Update | None = None) -> bool:
+        """Apply `update` and keep the lease for another term. False if it is no longer ours."""
+        until = self.db.after(self.jobs.lease_seconds)
+        return self._write(_merge(update, {"$set": {"job.until": until, "job.due": until}}))
+
+    def commit(self, update: Update | None = None, *, again: str | None = None, delay: float = 0) -> bool:
+        """Apply `update` and end the lease. False, with nothing written, if it is no longer ours.
+
+        With `again`, a queue, the job runs once more there after `delay` seconds.
+        """
+        self.ended = True
+        done = _merge(
+            update, {"$unset": {**_RELEASE, "job.attempts": "", "job.error": "", "job.failure": ""}}
+        )
+        if again and not delay:
+            return self._release(done, again, 0)
+        rest = _schedule(self.db, again, delay) if again else {"$unset": {"job.due": "", "job.sent": ""}}
+        unwoken = {"job.wakes": self.document["job"].get("wakes")}
+        return self._write(_merge(done, rest), unwoken) or self._release(done, again or self.queue, 0)
+
+    def abandon(self, cause: str, *, counts: bool = True) -> bool:
+        """End an attempt that failed. The job runs again after a pause that grows with each attempt."""
+        self.ended = True
+        change: Update = {
+            "$set": {"job.error": _storable(cause)},
+            "$unset": _RELEASE,
+            "$inc": {"job.attempts": 0 if counts else -1},
+        }
+        return self._release(change, self.queue, 0.25 * 2 ** min(self.attempt, MAX_ATTEMPTS))
+
+    def fail(self, cause: str) -> bool:
+        """End the job as our failure."""
+        self.ended = True
+        rest = {**_RELEASE, "job.due": "", "job.sent": ""}
+        return self._write({"$set": {"job.failure": _storable(cause)}, "$unset": rest})
+
+    def _release(self, update: Update, queue: str, delay: float) -> bool:
+        ours = self._write(_merge(update, _schedule(self.db, queue, delay)))
+        if ours and not delay:
+            self.db.notify(self.jobs.name, queue, self.id)
+        return ours
+
+    def _write(self, update: Update, where: Document | None = None) -> bool:
+        ours = {"_id": self.id, "job.holder": self.document["job"]["holder"], **(where or {})}
+        return self.db[self.jobs].update_one(ours, update).matched_count == 1
+
+
+def _schedule(db: Database, queue: str, delay: float, due_by: str = "$set") -> Update:
+    """With no delay a message goes now; with one, the reconciler sends the first when it is due."""
+    sent = {} if delay else {"job.sent": db.now()}
+    return _merge(
+        {"$set": {"job.queue": queue, **sent}}, {due_by: {"job.due": db.after(delay or RESEND_SECONDS)}}
+    )
+
+
+def _merge(*updates: Update | None) -> Update:
+    merged: dict[str, dict[str, Any]] = {}
+    for update in updates:
+        for operator, changes in (update or {}).items():
+            merged.setdefault(operator, {}).update(changes)
+    return merged
+
+
+def _storable(cause: str) -> str:
+    return cause[:MAX_CAUSE_LENGTH].encode(errors="backslashreplace").decode()

@@ -1,0 +1,59 @@
+"""The version of the stored data, and the steps that bring older data up to it.
+
+To change the format: raise `FORMAT`, and add to `MIGRATIONS` a step from the old number. A step can be
+stopped anywhere and run again. The stored samples in `tests/formats/` must keep opening.
+"""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pymongo import ReturnDocument
+
+from store.database import Database, Table, new_id
+from store.errors import Conflict
+
+FORMAT = 1
+MIGRATIONS: dict[int, Callable[[Database], None]] = {}
+
+META = Table("meta")
+_ID = {"_id": "cluster"}
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What a database says of itself."""
+
+    name: str
+    format: int
+    language: str | None  # The Scheme version of the release that last ran the reconciler.
+    cookie_key: str
+
+
+def read_stamp(db: Database) -> Stamp:
+    """The database's stamp, which an empty one is given. Data of a newer release is refused untouched."""
+    first = {"name": new_id(), "format": FORMAT, "language": None, "cookie_key": secrets.token_hex(32)}
+    found = db[META].find_one(_ID) or db[META].find_one_and_update(
+        _ID, {"$setOnInsert": first}, upsert=True, return_document=ReturnDocument.AFTER
+    )
+    assert found is not None
+    refuse_newer(found["format"], "This database")
+    return Stamp(found["name"], found["format"], found["language"], found["cookie_key"])
+
+
+def refuse_newer(version: int, what: str) -> None:
+    if version > FORMAT:
+        raise Conflict(
+            f"{what} has data format {version}, from a newer Parley; this one reads up to format {FORMAT}. "
+            "Nothing was changed. Upgrade Parley."
+        )
+
+
+def migrate(db: Database) -> None:
+    for version in range(read_stamp(db).format, FORMAT):
+        MIGRATIONS[version](db)
+        db[META].update_one(_ID, {"$max": {"format": version + 1}})
+
+
+def record_language(db: Database, version: str) -> None:
+    db[META].update_one(_ID, {"$set": {"language": version}})
