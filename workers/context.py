@@ -1,0 +1,33 @@
+"""What every use case is handed: the ledger, the bus and the settings."""
+
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from broker_config.bus import Bus
+from broker_config.settings import Settings
+from store.database import Database
+from store.errors import Refused
+
+
+@dataclass(frozen=True)
+class Context:
+    db: Database
+    bus: Bus
+    settings: Settings
+
+    @classmethod
+    def open(cls, settings: Settings) -> "Context":
+        """Nothing connects until it is first used. A context does not survive a fork."""
+        try:
+            if urlsplit(settings.broker_url).scheme not in ("redis", "rediss"):
+                raise ValueError("it must start with redis:// or rediss://")
+            bus = Bus(settings.broker_url)
+        except ValueError as error:
+            raise Refused(
+                f"PARLEY_BROKER_URL is not valid: {error}. Write it as redis://:PASSWORD@HOST:PORT/0."
+            ) from error
+        return cls(Database(settings.mongo_url, notify=bus.send), bus, settings)
+
+    def close(self) -> None:
+        self.db.close()
+        self.bus.close()

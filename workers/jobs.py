@@ -1,0 +1,109 @@
+"""Runs jobs: claim, handle, commit. Each area names its handlers and sweeps in its own `tasks.py`."""
+
+import functools
+import importlib
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from store.database import StoreAway
+from store.jobs import MAX_ATTEMPTS, Jobs, Lease
+from workers import logs
+from workers.context import Context
+
+Handler = Callable[[Context, Lease], None]
+GiveUp = Callable[[Context, Lease, str], None]
+Sweep = Callable[[Context], None]
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Kind:
+    jobs: Jobs
+    handle: Handler
+    give_up: GiveUp | None
+
+
+_kinds: dict[str, Kind] = {}
+_sweeps: list[Sweep] = []
+
+
+def handles(jobs: Jobs, give_up: GiveUp | None = None) -> Callable[[Handler], Handler]:
+    """Make a function the Celery task for `jobs`. If it returns without ending its lease, that commits.
+
+    `give_up` is told the cause just before a job ends as our failure, and may be told twice.
+    If it commits the lease, the job has not failed.
+    """
+
+    def register(handle: Handler) -> Handler:
+        _kinds[jobs.name] = Kind(jobs, handle, give_up)
+        return handle
+
+    return register
+
+
+def sweep(function: Sweep) -> Sweep:
+    """Have the reconciler call a function every second or so. It must be quick, and safe to repeat."""
+    _sweeps.append(function)
+    return function
+
+
+def kinds() -> dict[str, Kind]:
+    _load_areas()
+    return _kinds
+
+
+def sweeps() -> list[Sweep]:
+    _load_areas()
+    return _sweeps
+
+
+@functools.cache
+def _load_areas() -> None:
+    for module in sorted(Path(__file__).parent.glob("*/tasks.py")):
+        importlib.import_module(f"workers.{module.parent.name}.tasks")
+
+
+def run(context: Context, kind_name: str, job_id: str) -> None:
+    """What a worker does with one message."""
+    kind = kinds()[kind_name]
+    try:
+        lease = kind.jobs.claim(context.db, job_id)
+        if lease:
+            with logs.about(str(lease.document.get(kind.jobs.subject))):
+                _attempt(context, kind, lease)
+    except StoreAway as error:
+        log.warning("Mongo is away (%s); %s %s will run again", type(error).__name__, kind_name, job_id)
+
+
+def _attempt(context: Context, kind: Kind, lease: Lease) -> None:
+    if lease.attempt > MAX_ATTEMPTS:
+        _give_up(context, kind, lease, lease.last_error or "Its worker died or hung at every attempt.")
+        return
+    try:
+        kind.handle(context, lease)
+        if not lease.ended:
+            lease.commit()
+    except StoreAway:
+        lease.abandon("Mongo was away.", counts=False)
+    except Exception as error:
+        log.exception("attempt %d at %s %s failed", lease.attempt, kind.jobs.name, lease.id)
+        cause = f"{type(error).__name__}: {error}"
+        if lease.attempt < MAX_ATTEMPTS:
+            lease.abandon(cause)
+        else:
+            _give_up(context, kind, lease, cause)
+
+
+def _give_up(context: Context, kind: Kind, lease: Lease, cause: str) -> None:
+    try:
+        if kind.give_up:
+            kind.give_up(context, lease, cause)
+    except StoreAway:
+        raise
+    except Exception:
+        log.exception("giving up on %s %s failed too", kind.jobs.name, lease.id)
+    if lease.fail(cause):
+        log.error("%s %s has failed for good: %s", kind.jobs.name, lease.id, cause)

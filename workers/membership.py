@@ -1,0 +1,83 @@
+"""Being a member of a cluster: running the same versions as the rest, and saying that one is alive."""
+
+import logging
+import os
+import signal
+import socket
+import threading
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from importlib.metadata import version
+
+import scheme
+from broker_config.settings import Settings
+from store import migrations, presence
+from store.database import Database, StoreFailure
+from store.errors import Conflict
+
+log = logging.getLogger(__name__)
+
+
+def lead(db: Database) -> None:
+    """Bring the database up to this release, which then is the one that workers must match."""
+    migrations.migrate(db)
+    migrations.record_language(db, str(getattr(scheme, "LANGUAGE_VERSION", 1)))
+
+
+def check_versions(db: Database) -> None:
+    stamp = migrations.read_stamp(db)
+    pairs = {
+        "data format": (stamp.format, migrations.FORMAT),
+        "language version": (stamp.language, str(getattr(scheme, "LANGUAGE_VERSION", 1))),
+    }
+    for what, (theirs, ours) in pairs.items():
+        if theirs not in (None, ours):
+            raise Conflict(
+                f"The cluster has {what} {theirs} and this Parley has {ours}, so it takes no work there. "
+                "Install the same release on every machine, and start `parley up` first."
+            )
+
+
+class Membership:
+    """Beats in the background while entered. If the cluster changes release, it stops the process."""
+
+    def __init__(
+        self, settings: Settings, crew: str, name: str, queues: Sequence[str] = (), processes: int = 1
+    ) -> None:
+        self._mongo_url = settings.mongo_url
+        self._leaving = threading.Event()
+        self._thread = threading.Thread(target=self._beat, name="presence", daemon=True)
+        self._member = presence.Member(
+            name=f"{name}@{crew}",
+            crew=crew,
+            host=socket.gethostname(),
+            pid=os.getpid(),
+            queues=list(queues),
+            processes=processes,
+            release=version("parley"),
+            compiled=getattr(scheme, "COMPILED", False),
+        )
+
+    def __enter__(self) -> "Membership":
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._leaving.set()
+        self._thread.join(timeout=1)
+
+    def _beat(self) -> None:
+        with closing(Database(self._mongo_url)) as db:
+            while not self._leaving.is_set():
+                try:
+                    check_versions(db)
+                    presence.beat(db, self._member)
+                except StoreFailure:
+                    pass  # Not being seen says it all.
+                except Conflict as error:
+                    log.error("%s", error)
+                    os.kill(os.getpid(), signal.SIGTERM)
+                    break
+                self._leaving.wait(presence.BEAT_SECONDS)
+            with suppress(StoreFailure):
+                presence.leave(db, self._member.name)

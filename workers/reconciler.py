@@ -1,0 +1,55 @@
+"""The reconciler: sends again for whatever is due and unclaimed, so that Redis may lose anything."""
+
+import logging
+import signal
+import sys
+import time
+
+from broker_config.bus import BrokerFailure
+from broker_config.settings import Settings
+from store.database import StoreAway
+from workers import jobs, logs
+from workers.context import Context
+from workers.membership import Membership
+
+TICK_SECONDS = 0.5
+MOST_INTO_EMPTY_QUEUE = 2000
+MOST_INTO_BUSY_QUEUE = 25  # Most of these are still on their way, so few are worth repeating.
+
+log = logging.getLogger("workers.reconciler")
+
+
+def reconcile(context: Context) -> None:
+    """One round."""
+    for sweep in jobs.sweeps():
+        try:
+            sweep(context)
+        except StoreAway:
+            raise
+        except Exception:
+            log.exception("the sweep %s failed", sweep.__name__)
+    depths = {str(queue): depth for queue, depth in context.bus.depths().items()}
+    for kind in jobs.kinds().values():
+        for queue in kind.jobs.waiting_queues(context.db):
+            empty = depths[queue] == 0
+            most = MOST_INTO_EMPTY_QUEUE if empty else MOST_INTO_BUSY_QUEUE
+            kind.jobs.resend(context.db, queue, queue_is_empty=empty, most=most)
+
+
+def main(crew: str) -> None:
+    logs.log_to_stderr()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    settings = Settings.from_environment()
+    context = Context.open(settings)
+    jobs.kinds()
+    with Membership(settings, crew, "reconciler"):
+        while True:
+            try:
+                reconcile(context)
+            except (StoreAway, BrokerFailure) as error:
+                log.warning("a server is away (%s)", type(error).__name__)
+            time.sleep(TICK_SECONDS)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

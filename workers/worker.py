@@ -1,0 +1,73 @@
+"""One Celery worker, as the supervisor starts it: `python -m workers.worker CREW NAME QUEUES PROCESSES`."""
+
+import functools
+import gc
+import sys
+import warnings
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+
+from celery import Celery, signals
+from celery.exceptions import SecurityWarning
+
+from broker_config.celery_app import make_app, task_name
+from broker_config.settings import Settings
+from store.database import Database, StoreFailure, explain
+from store.errors import Conflict
+from workers import jobs, logs
+from workers.context import Context
+from workers.membership import Membership, check_versions
+
+MAX_TASK_SECONDS = 3600  # A process that hangs is replaced; its job went to another when the lease ended.
+NO_OP = "no_op"
+
+
+@functools.cache
+def _context() -> Context:
+    """First called in a pool process, so each has connections of its own."""
+    return Context.open(Settings.from_environment())
+
+
+def _task(kind: str) -> Callable[[str], None]:
+    def task(job_id: str) -> None:
+        jobs.run(_context(), kind, job_id)
+
+    return task
+
+
+def _no_op(job_id: str) -> None:
+    """What Celery alone costs: the baseline of the benchmarks."""
+
+
+def _make_worker_app(settings: Settings) -> Celery:
+    app = make_app(settings.broker_url)
+    app.conf.task_time_limit = MAX_TASK_SECONDS
+    app.task(_no_op, name=task_name(NO_OP))
+    for kind in jobs.kinds():
+        app.task(_task(kind), name=task_name(kind))
+    return app
+
+
+def main(crew: str, name: str, queues: str, processes: str) -> None:
+    logs.log_to_stderr()
+    warnings.simplefilter("ignore", SecurityWarning)  # About running as root, which is the user's choice.
+    settings = Settings.from_environment()
+    try:
+        with closing(Database(settings.mongo_url)) as db:
+            check_versions(db)
+    except (StoreFailure, Conflict) as error:
+        sys.exit(str(explain(error) if isinstance(error, StoreFailure) else error))
+    app = _make_worker_app(settings)
+    membership = Membership(settings, crew, name, queues.split(","), int(processes))
+    with ExitStack() as stack:
+        signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Celery from replacing ours.
+        signals.worker_ready.connect(lambda **_: stack.enter_context(membership), weak=False)
+        gc.freeze()  # Pool processes then go on sharing the pages of what is imported.
+        options = [f"--hostname={name}@{crew}", f"--queues={queues}", f"--concurrency={processes}"]
+        app.worker_main(
+            ["--quiet", "worker", *options, "--without-gossip", "--without-mingle", "--without-heartbeat"]
+        )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
