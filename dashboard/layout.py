@@ -1,0 +1,40 @@
+"""What all pages share: the admin's navigation, and the filters that templates use."""
+
+from datetime import UTC, datetime
+
+from flask import Flask, g
+
+from store.tokens import Role
+
+# The label, and the path that it leads to and marks as current.
+NAVIGATION = [
+    ("Overview", "/"),
+]
+
+
+def install(app: Flask) -> None:
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.context_processor(_navigation)
+    app.add_template_filter(thousands)
+    app.add_template_filter(duration)
+    app.add_template_filter(moment)
+
+
+def _navigation() -> dict[str, list[tuple[str, str]]]:
+    is_admin = g.get("identity") and g.identity.role is Role.ADMIN
+    return {"navigation": NAVIGATION if is_admin else []}
+
+
+def thousands(number: float) -> str:
+    return f"{number:,.0f}"
+
+
+def duration(seconds: float) -> str:
+    for limit, size, unit in ((90, 1, "s"), (5400, 60, "min"), (172800, 3600, "h")):
+        if seconds < limit:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds / 86400:.0f} days"
+
+
+def moment(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"

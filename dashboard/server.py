@@ -1,0 +1,67 @@
+"""The dashboard under Gunicorn, on a socket that the supervisor opened: `python -m dashboard.server FD`."""
+
+import gc
+import os
+import sys
+import threading
+import time
+
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+from tenacity import retry, retry_if_exception_type, wait_fixed
+from werkzeug.utils import find_modules, import_string
+
+from broker_config.settings import Settings
+from dashboard.app import create_app
+from store.database import StoreAway
+from workers import logs
+from workers.context import Context
+
+PROCESSES = 2
+THREADS = 16
+
+
+class _Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, descriptor: str) -> None:
+        self._descriptor = descriptor
+        super().__init__()
+
+    def load_config(self) -> None:
+        # There is no access log: a link that signs in carries a token.
+        options = {
+            "bind": f"fd://{self._descriptor}",
+            "workers": PROCESSES,
+            "threads": THREADS,
+            "graceful_timeout": 2,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+            "post_fork": lambda arbiter, _: threading.Thread(
+                target=_follow, args=[arbiter.pid], daemon=True
+            ).start(),
+        }
+        for name, value in options.items():
+            if name in self.cfg.settings:
+                self.cfg.set(name, value)
+
+    def load(self) -> Flask:
+        return _when_mongo_answers(Context.open(Settings.from_environment()))
+
+
+@retry(retry=retry_if_exception_type(StoreAway), wait=wait_fixed(0.5))
+def _when_mongo_answers(context: Context) -> Flask:
+    return create_app(context)
+
+
+def _follow(parent: int) -> None:
+    """Left to itself, an orphaned process would finish its open connections first."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    logs.log_to_stderr()
+    for _module in find_modules("dashboard.views"):  # Imported once, and shared by the processes.
+        import_string(_module)
+    gc.freeze()
+    _Server(sys.argv[1]).run()

@@ -1,0 +1,36 @@
+"""Signing a browser in and out."""
+
+import re
+
+from apiflask import APIBlueprint
+from flask import redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from dashboard import access
+from store.tokens import Role
+
+blueprint = APIBlueprint("sessions", __name__, enable_openapi=False)
+
+HOMES = {Role.ADMIN: "/", Role.PARTICIPANT: "/work?as={subject}", Role.ENTRANT: "/enter/{scope}?as={subject}"}
+_OUR_PATH = re.compile(r"/(?!/)[\w\-./?&=%+:,]*", re.ASCII)
+
+
+@blueprint.route("/signin", methods=["GET", "POST"])
+@access.public
+def sign_in() -> ResponseReturnValue:
+    """Takes a token from a link or from the form, and leaves at once for an address without it."""
+    token = request.values.get("token", "").strip()
+    destination = request.values.get("next", "")
+    identity = access.identify(token) if token else None
+    if identity is None:
+        return render_template("sign_in.html", refused=bool(token), next=destination), 401 if token else 200
+    access.sign_in(token)
+    ours = _OUR_PATH.fullmatch(destination) and (destination != "/" or identity.role is Role.ADMIN)
+    return redirect(destination if ours else HOMES[identity.role].format(**vars(identity)))
+
+
+@blueprint.post("/signout")
+@access.public
+def sign_out() -> ResponseReturnValue:
+    session.clear()
+    return redirect(url_for(".sign_in"))
