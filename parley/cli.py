@@ -2,10 +2,13 @@
 
 import importlib
 import pkgutil
+import signal
+from typing import Any
 
 import click
 
 from parley import commands
+from store.errors import ParleyError
 
 
 class _LazyGroup(click.Group):
@@ -17,6 +20,20 @@ class _LazyGroup(click.Group):
             return None
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for ending in (signal.SIGTERM, signal.SIGHUP):  # These clean up as Ctrl-C does, unless under nohup.
+            if signal.getsignal(ending) == signal.SIG_DFL:
+                signal.signal(ending, signal.default_int_handler)
+        try:
+            return super().invoke(ctx)
+        except ParleyError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # Click ends quietly on this one.
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            raise click.ClickException(cause) from error
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,0 +1,117 @@
+"""How a command gets a cluster: the one running on the data folder, or one that it starts for itself."""
+
+import hashlib
+import socket
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+
+import click
+
+from broker_config.queues import Queue
+from broker_config.settings import Settings, data_folder
+from parley.local import crew, ports, servers
+from parley.local.folder import Folder
+from parley.local.supervisor import Group, Supervisor, take
+from store import accounts, migrations, presence
+from store.database import StoreFailure, explain
+from store.errors import Unavailable
+from workers import health, membership
+from workers.context import Context
+
+START_SECONDS = 120
+DEATHS_AT_START = 3
+UP = "up"  # The lock that `parley up` holds, and the record that it leaves for other commands.
+
+
+@dataclass
+class Cluster:
+    folder: Folder
+    supervisor: Supervisor
+    context: Context
+    local_servers: list[servers.Server]
+
+    def keep_crew(self, settings: Settings, queues: Collection[Queue] = tuple(Queue)) -> None:
+        """Run workers and a reconciler, unless another command does so for this folder and these servers."""
+        place = f"{self.folder.path} {settings.broker_url} {settings.mongo_url}"
+        name = f"{socket.gethostname()}-{hashlib.sha256(place.encode()).hexdigest()[:6]}"
+        lock = self.folder.lock(f"crew-{name}")
+        if take(lock):
+            presence.forget_crew(self.context.db, name)
+            membership.lead(self.context.db)
+        log = self.folder.log
+        children = [*crew.workers(settings, name, log, queues), crew.reconciler(settings, name, log)]
+        self.supervisor.keep(Group(children, lock))
+
+    def wait_until(self, ready: Callable[[], bool], what: str) -> None:
+        _wait(self.supervisor, self.folder, ready, what)
+
+
+@contextmanager
+def connected(*, workers: bool = True) -> Iterator[Context]:
+    """A context on a working cluster. A command that only reads or stores passes `workers=False`."""
+    with opened(data_settings()) as cluster:
+        context = cluster.context
+        others_work = not cluster.local_servers and not health.check(context).problems
+        if workers and not others_work:
+            cluster.keep_crew(context.settings)
+        else:
+            migrations.migrate(context.db)
+        yield context
+
+
+def data_settings() -> Settings:
+    """The environment's settings, with those of a running `parley up` on the folder in the gaps."""
+    settings = Settings.from_environment()
+    folder = Folder(data_folder())
+    shared = folder.read(UP)
+    if not is_held(folder, UP):
+        shared = {"public_url": shared.get("public_url", "")}
+    return replace(settings, **{name: value for name, value in shared.items() if not getattr(settings, name)})
+
+
+def is_held(folder: Folder, name: str) -> bool:
+    """Whether another command holds one of the folder's locks."""
+    with folder.lock("servers"):  # Else a command that only looks could be taken for a holder.
+        lock = folder.lock(name)
+        held = not take(lock)
+        lock.release()
+    return held
+
+
+@contextmanager
+def opened(settings: Settings, share: str | None = None) -> Iterator[Cluster]:
+    """Redis and Mongo, answering: the user's own where the settings name them, else the folder's."""
+    folder = Folder(data_folder())
+    with ExitStack() as stack:
+        supervisor = stack.enter_context(Supervisor(lambda news: click.echo(news, err=True)))
+        local = []
+        for name, setting in (("mongo", "mongo_url"), ("redis", "broker_url")):
+            if not getattr(settings, setting):
+                local.append(server := servers.prepare(folder, name, share))
+                supervisor.keep(server.group)
+                settings = replace(settings, **{setting: server.url()})
+        context = stack.enter_context(closing(Context.open(settings)))
+        try:
+            _wait(supervisor, folder, lambda: all(ports.is_open(each.port) for each in local), "The servers")
+            for server in local:
+                if server.name == "mongo":
+                    accounts.ensure_account(server.port, servers.MONGO_USER, server.password)
+            health.require_redis(context)
+            migrations.read_stamp(context.db)
+            yield Cluster(folder, supervisor, context, local)
+        except StoreFailure as failure:
+            raise explain(failure) from failure
+
+
+def _wait(supervisor: Supervisor, folder: Folder, ready: Callable[[], bool], what: str) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while not ready():
+        if child := supervisor.failing(DEATHS_AT_START):
+            raise Unavailable(
+                f"{child.name} does not start. The end of {child.log} says: {child.last_words()}"
+            )
+        if time.monotonic() > deadline:
+            raise Unavailable(f"{what} did not start in {START_SECONDS} s. See {folder.path / 'logs'}.")
+        time.sleep(0.05)

@@ -1,0 +1,27 @@
+import click
+
+from broker_config.queues import Queue
+from parley.terminal import options
+
+
+@click.command()
+@options.port
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, help="The address that the dashboard listens on."
+)
+@click.option(
+    "--share", metavar="ADDRESS", help="Let workers elsewhere reach Redis and Mongo at this address."
+)
+@options.queues
+def command(port: int | None, host: str, share: str | None, queues: set[Queue]) -> None:
+    """Run Redis, Mongo, the workers and the dashboard until Ctrl-C."""
+    from parley.local import serving
+    from store import tokens
+
+    with serving.serving(port, host, share, queues) as context:
+        if context.settings.admin_token:
+            tokens.revoke(context.db, serving.GENERATED.role, serving.GENERATED.subject)
+            click.echo(f"Sign in with your PARLEY_ADMIN_TOKEN at {context.settings.link('/signin')}")
+        else:
+            token = serving.admin_token(context)
+            click.echo(f"Admin token: {token}\nSign in:     {serving.sign_in_link(context, token)}")

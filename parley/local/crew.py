@@ -1,0 +1,44 @@
+"""The commands that start Parley's own processes: workers, the reconciler and the dashboard."""
+
+import socket
+import sys
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+
+from broker_config.queues import POOLS, Queue
+from broker_config.settings import Settings
+from parley.local.supervisor import Child
+
+Logs = Callable[[str], Path | None]
+
+_MODULE = [sys.executable, "-P", "-m"]  # -P: a `scheme.py` in the user's folder must not shadow ours.
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # The processes are the parallelism.
+
+
+def workers(
+    settings: Settings, crew: str, logs: Logs, queues: Collection[Queue], processes: int | None = None
+) -> list[Child]:
+    children = []
+    for pool in POOLS:
+        if served := ",".join(queue for queue in pool.queues if queue in queues):
+            command = [*_MODULE, "workers.worker", crew, pool.name, served, str(processes or pool.processes)]
+            name = f"worker-{pool.name}"
+            children.append(Child(name, command, logs(name), _without_secret(settings), pool.niceness))
+    return children
+
+
+def reconciler(settings: Settings, crew: str, logs: Logs) -> Child:
+    command = [*_MODULE, "workers.reconciler", crew]
+    return Child("reconciler", command, logs("reconciler"), _without_secret(settings))
+
+
+def dashboard(settings: Settings, listener: socket.socket, logs: Logs) -> Child:
+    """The supervisor holds the socket, so requests wait in its backlog while the dashboard restarts."""
+    command = [*_MODULE, "dashboard.server", str(listener.fileno())]
+    environment = settings.as_environment() | _ONE_THREAD
+    return Child("dashboard", command, logs("dashboard"), environment, sockets=[listener.fileno()])
+
+
+def _without_secret(settings: Settings) -> dict[str, str]:
+    return replace(settings, admin_token="").as_environment() | _ONE_THREAD

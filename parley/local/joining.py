@@ -1,0 +1,47 @@
+"""Lending this machine to a cluster that runs elsewhere."""
+
+import secrets
+import socket
+import time
+from collections.abc import Collection
+from contextlib import closing, suppress
+
+import click
+
+from broker_config.queues import Queue
+from broker_config.settings import Settings
+from parley.local import crew
+from parley.local.supervisor import Group, Supervisor
+from store import presence
+from store.database import StoreFailure, explain
+from store.errors import Refused
+from workers import health
+from workers.context import Context
+from workers.membership import check_versions
+
+
+def join(queues: Collection[Queue], processes: int | None) -> None:
+    """Work until Ctrl-C, or until the cluster moves to another release."""
+    settings = Settings.from_environment()
+    if not (settings.broker_url and settings.mongo_url):
+        raise Refused(
+            "Set PARLEY_BROKER_URL and PARLEY_MONGO_URL to the cluster's servers. "
+            "`parley up --share ADDRESS` writes both to a file that you can copy here."
+        )
+    name = f"{socket.gethostname()}-{secrets.token_hex(3)}"
+    with (
+        suppress(KeyboardInterrupt),
+        closing(Context.open(settings)) as context,
+        Supervisor(lambda news: click.echo(news, err=True)) as supervisor,
+    ):
+        health.require_redis(context)
+        try:
+            check_versions(context.db)
+        except StoreFailure as failure:
+            raise explain(failure) from failure
+        supervisor.keep(Group(crew.workers(settings, name, lambda _: None, queues, processes)))
+        click.echo(f"Joined as {name}, working on: {', '.join(sorted(queues))}. Press Ctrl-C to leave.")
+        while True:
+            time.sleep(presence.BEAT_SECONDS)
+            with suppress(StoreFailure):
+                check_versions(context.db)

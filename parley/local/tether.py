@@ -1,0 +1,16 @@
+"""Becomes a command that dies with its parent: `python tether.py PARENT_PID NICENESS COMMAND...`."""
+
+import ctypes
+import os
+import signal
+import sys
+
+_PR_SET_PDEATHSIG = 1
+
+if __name__ == "__main__":
+    parent, niceness, *command = sys.argv[1:]
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() == int(parent):  # Else it died before the line above.
+        os.nice(int(niceness))
+        os.execv(command[0], command)
