@@ -1,0 +1,57 @@
+"""What the benchmarks share: a cluster, the baseline that they divide by, and the table of results."""
+
+import os
+import platform
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from broker_config.queues import Queue
+from tests.support.cluster import RunningCluster
+from tests.support.waiting import wait_for
+from workers.worker import NO_OP
+
+NO_OP_TASKS = 10_000
+
+
+@contextmanager
+def fresh_cluster(**variables: str) -> Iterator[RunningCluster]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        RunningCluster(Path(folder) / "data", **variables) as cluster,
+    ):
+        yield cluster
+
+
+def no_op_rate(cluster: RunningCluster) -> float:
+    """No-op Celery tasks a second through the pairings queue, from the first send until it is empty."""
+    bus = cluster.context.bus
+    start = time.perf_counter()
+    for number in range(NO_OP_TASKS):
+        bus.send(NO_OP, Queue.PAIRINGS, str(number))
+    wait_for(lambda: bus.depths()[Queue.PAIRINGS] == 0, seconds=600, every=0.01)
+    return NO_OP_TASKS / (time.perf_counter() - start)
+
+
+class Report:
+    """Prints its table when the `with` block ends."""
+
+    def __init__(self, title: str) -> None:
+        machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
+        self._table = Table("measure", "figure", "target", "", title=title, caption=machine)
+
+    def __enter__(self) -> "Report":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        Console(width=130).print(self._table)
+
+    def add(self, measure: str, figure: str, target: str = "", met: bool | None = None) -> None:
+        verdict = "" if met is None else "met" if met else "MISSED"
+        self._table.add_row(*map(Text, (measure, figure, target, verdict)))

@@ -1,0 +1,127 @@
+"""Fixtures on real servers. Each is started only if a test needs it, and once."""
+
+import os
+from contextlib import ExitStack, closing
+from dataclasses import replace
+
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from broker_config.settings import Settings
+from dashboard.app import create_app
+from dashboard.protection import limiter
+from parley.cluster import opened
+from tests.support import ledger
+from tests.support.cluster import ADMIN_TOKEN, RunningCluster
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_the_users_cluster(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in Settings().as_environment():
+            patch.delenv(name, raising=False)
+        patch.setenv("PARLEY_DATA", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("OMP_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", "1"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def servers(tmp_path_factory):
+    """The settings of a Redis and a Mongo with no workers."""
+    with ExitStack() as stack:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PARLEY_DATA", str(tmp_path_factory.mktemp("servers")))
+            running = stack.enter_context(opened(Settings()))
+        yield replace(running.context.settings, admin_token=ADMIN_TOKEN, public_url="http://localhost")
+
+
+@pytest.fixture(scope="session")
+def _ledger(servers):
+    with closing(ledger.open_context(servers)) as context:
+        yield context
+
+
+@pytest.fixture
+def context(_ledger):
+    """An empty ledger. Jobs run when the test calls `post.deliver` or `ledger.pass_time`."""
+    ledger.empty(_ledger)
+    return _ledger
+
+
+@pytest.fixture(scope="session")
+def _app(_ledger):
+    return create_app(_ledger)
+
+
+@pytest.fixture
+def client_of(_app, context):
+    """Makes Flask test clients on `context`: `client_of(token)`, or `client_of()` for a stranger."""
+    limiter.reset()
+
+    def make(token=None):
+        client = _app.test_client()
+        if token:
+            client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
+        return client
+
+    return make
+
+
+@pytest.fixture
+def client(client_of):
+    """The admin's."""
+    return client_of(ADMIN_TOKEN)
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """One `parley up` for all tests. Work in a study or tournament of your own, and leave nothing running."""
+    with RunningCluster(tmp_path_factory.mktemp("cluster") / "data") as running:
+        yield running
+
+
+@pytest.fixture
+def own_cluster(tmp_path):
+    """A `parley up` that the test may restart or break."""
+    with RunningCluster(tmp_path / "data") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def _browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    from tests.support import browser
+
+    expect.set_options(timeout=45_000)
+    with sync_playwright() as playwright, closing(browser.launch(playwright)) as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def new_page(_browser):
+    """Opens pages in Chromium, each with its own cookies: `new_page()`, `new_page(viewport=PHONE)`."""
+    from tests.support import browser
+
+    faults = []
+    with ExitStack() as stack:
+
+        def make(**options):
+            window = stack.enter_context(closing(_browser.new_context(**options)))
+            window.set_default_timeout(60_000)
+            browser.watch(window, faults)
+            return window.new_page()
+
+        yield make
+    assert not faults
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

@@ -1,0 +1,37 @@
+"""A context on real Mongo whose clock and messages the test controls."""
+
+from datetime import timedelta
+
+from store.database import Database
+from store.migrations import META
+from tests.support.post import Post, deliver
+from workers.context import Context
+from workers.reconciler import reconcile
+
+
+class MovableDatabase(Database):
+    ahead = 0.0
+
+    def now(self):
+        return super().now() + timedelta(seconds=self.ahead)
+
+
+def open_context(settings):
+    post = Post()
+    return Context(MovableDatabase(settings.mongo_url, notify=post.send), post, settings)
+
+
+def empty(context):
+    """Much quicker than dropping the database, since the indexes stay."""
+    for name in context.db.mongo.list_collection_names():
+        if name != META.name:
+            context.db.mongo[name].delete_many({})
+    context.bus.waiting.clear()
+    context.db.ahead = 0.0
+
+
+def pass_time(context, seconds):
+    """Move the ledger's clock on, let the reconciler make one round, and deliver all that follows."""
+    context.db.ahead += seconds
+    reconcile(context)
+    return deliver(context)
