@@ -1,6 +1,7 @@
 """Sequential assignments: the value of a variable, where each is a constant or f of two earlier ones.
 
-An agent looks up the definition, has both arguments worked out at once, and looks up their pair in the table of f.
+An agent looks up the definition, has both arguments worked out at once, and looks up their pair in the table
+of f.
 """
 
 from dataclasses import dataclass

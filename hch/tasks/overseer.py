@@ -1,7 +1,7 @@
 """The scripted overseer: a pure function from a transcript to the next command, for all five tasks.
 
-It keeps nothing between turns. Each time it picks a script by the first screen and replays it over the transcript,
-which alternates screens and commands and ends with a screen.
+It keeps nothing between turns. Each time it picks a script by the first screen and replays it over the
+transcript, which alternates screens and commands and ends with a screen.
 """
 
 import re

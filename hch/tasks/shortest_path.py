@@ -1,7 +1,8 @@
 """Shortest path: the number of one-way roads from a town to another, where two roads leave each town.
 
-The first agent tries a bound of one hop, then two, and so on. An agent with a bound looks its town up, and unless
-that is the goal, asks both neighbours at once with one hop less. The bound is what makes the recursion end.
+The first agent tries a bound of one hop, then two, and so on. An agent with a bound looks its town up, and
+unless that is the goal, asks both neighbours at once with one hop less. The bound is what makes the recursion
+end.
 """
 
 from dataclasses import dataclass

@@ -1,7 +1,7 @@
 """Union find: the label of a vertex's tree, in a forest where one vertex of each tree bears a label.
 
-An agent looks its vertex up and asks along all its links at once, except the one that it came by. A link says which
-number it has at its far end, so the search excludes its caller without anyone comparing names.
+An agent looks its vertex up and asks along all its links at once, except the one that it came by. A link says
+which number it has at its far end, so the search excludes its caller without anyone comparing names.
 """
 
 import re
@@ -36,10 +36,11 @@ class UnionFind:
     def _entry(self, vertex: int) -> str:
         if vertex in self.labels:
             return f"the label is ({self.labels[vertex]})"
-        return "it has the links " + " ".join(
-            f"(it leads to ({name(end, len(self.links))}) and is link {self.links[end].index(vertex) + 1} there)"
-            for end in self.links[vertex]
-        )
+        return "it has the links " + " ".join(self._link(vertex, end) for end in self.links[vertex])
+
+    def _link(self, vertex: int, end: int) -> str:
+        number = self.links[end].index(vertex) + 1
+        return f"(it leads to ({name(end, len(self.links))}) and is link {number} there)"
 
 
 def draw(size: int, rng: Random) -> UnionFind:

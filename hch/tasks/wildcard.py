@@ -1,7 +1,7 @@
 """Wildcard search: the sum of the values of the bit strings that match a pattern.
 
-The values hang in a tree with a level for each bit. An agent takes the pattern's first symbol: it follows a bit, or
-fills a star both ways and adds.
+The values hang in a tree with a level for each bit. An agent takes the pattern's first symbol: it follows a
+bit, or fills a star both ways and adds.
 """
 
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Wildcard:
 
 
 def draw(size: int, rng: Random) -> Wildcard:
-    """Strings past `size`, up to the next power of two, have the value 0. Every number of stars is as likely."""
+    """Strings from `size` to the next power of two have the value 0. Any number of stars is as likely."""
     bits = (size - 1).bit_length()
     values = tuple(rng.choice((-1, 0, 1)) if string < size else 0 for string in range(2**bits))
     stars = rng.sample(range(bits), rng.randint(0, bits))
