@@ -5,7 +5,7 @@ from importlib.metadata import version
 from apiflask import APIFlask
 from werkzeug.utils import find_modules, import_string
 
-from dashboard import bodies, errors, layout, protection
+from dashboard import bodies, errors, layout, openapi, protection
 from store.migrations import read_stamp
 from workers.context import Context
 
@@ -19,6 +19,7 @@ def create_app(context: Context) -> APIFlask:
     protection.install(app, context.settings, read_stamp(context.db))
     errors.install(app)
     layout.install(app)
+    openapi.install(app)
     for module in find_modules("dashboard.views"):
         app.register_blueprint(import_string(f"{module}:blueprint"))
     return app
