@@ -2,9 +2,11 @@
 
 import gc
 import os
+import signal
 import sys
 import threading
 import time
+from contextlib import suppress
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
@@ -13,12 +15,14 @@ from werkzeug.utils import find_modules, import_string
 
 from broker_config.settings import Settings
 from dashboard.app import create_app
-from store.database import StoreAway
+from store.database import StoreAway, StoreFailure
+from store.migrations import read_stamp
 from workers import logs
 from workers.context import Context
 
 PROCESSES = 2
 THREADS = 16
+STAMP_SECONDS = 2
 
 
 class _Server(BaseApplication):  # type: ignore[misc]
@@ -44,12 +48,24 @@ class _Server(BaseApplication):  # type: ignore[misc]
                 self.cfg.set(name, value)
 
     def load(self) -> Flask:
-        return _when_mongo_answers(Context.open(Settings.from_environment()))
+        context = Context.open(Settings.from_environment())
+        app = _when_mongo_answers(context)
+        threading.Thread(target=_end_after_restore, args=[context, app], daemon=True).start()
+        return app
 
 
 @retry(retry=retry_if_exception_type(StoreAway), wait=wait_fixed(0.5))
 def _when_mongo_answers(context: Context) -> Flask:
     return create_app(context)
+
+
+def _end_after_restore(context: Context, app: Flask) -> None:
+    """A restore brings another cookie key. Gunicorn replaces this process with one that reads it."""
+    while True:
+        time.sleep(STAMP_SECONDS)
+        with suppress(StoreFailure):
+            if read_stamp(context.db).cookie_key != app.secret_key:
+                os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _follow(parent: int) -> None:

@@ -5,8 +5,9 @@ stopped anywhere and run again. The stored samples in `tests/formats/` must keep
 """
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from pymongo import ReturnDocument
 
@@ -15,6 +16,8 @@ from store.errors import Conflict
 
 FORMAT = 1
 MIGRATIONS: dict[int, Callable[[Database], None]] = {}
+
+RESTORING = "A restore is under way or was cut off. If none is running, run `parley restore` again."
 
 META = Table("meta")
 _ID = {"_id": "cluster"}
@@ -28,6 +31,7 @@ class Stamp:
     format: int
     language: str | None  # The Scheme version of the release that last ran the reconciler.
     cookie_key: str
+    restoring: bool  # Then the data is not whole, and no work may start.
 
 
 def read_stamp(db: Database) -> Stamp:
@@ -38,7 +42,7 @@ def read_stamp(db: Database) -> Stamp:
     )
     assert found is not None
     refuse_newer(found["format"], "This database")
-    return Stamp(found["name"], found["format"], found["language"], found["cookie_key"])
+    return Stamp(found["name"], found["format"], found["language"], found["cookie_key"], "restoring" in found)
 
 
 def refuse_newer(version: int, what: str) -> None:
@@ -57,3 +61,13 @@ def migrate(db: Database) -> None:
 
 def record_language(db: Database, version: str) -> None:
     db[META].update_one(_ID, {"$set": {"language": version}})
+
+
+def mark_restoring(db: Database) -> None:
+    db[META].update_one(_ID, {"$set": {"restoring": True}})
+
+
+def adopt_stamp(db: Database, stamp: Mapping[str, Any]) -> None:
+    """End a restore. With the backup's name and key, its people's browsers are still signed in."""
+    kept = {field: stamp[field] for field in ("name", "format", "cookie_key")}
+    db[META].update_one(_ID, {"$set": kept, "$unset": {"restoring": ""}})

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from broker_config.bus import BrokerFailure
 from broker_config.queues import Queue
-from store import presence
+from store import migrations, presence
 from store.database import StoreFailure
 from store.errors import Unavailable
 from store.presence import Member
@@ -29,6 +29,8 @@ def check(context: Context) -> Health:
         health.problems.append("Redis cannot be reached.")
     try:
         health.members = presence.present(context.db)
+        if migrations.read_stamp(context.db).restoring:
+            health.problems.append(migrations.RESTORING)
     except StoreFailure:
         health.problems.append("Mongo cannot be reached.")
         return health

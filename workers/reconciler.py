@@ -7,7 +7,8 @@ import time
 
 from broker_config.bus import BrokerFailure
 from broker_config.settings import Settings
-from store.database import StoreAway
+from store.database import StoreAway, StoreFailure
+from store.migrations import read_stamp
 from workers import jobs, logs
 from workers.context import Context
 from workers.membership import Membership
@@ -21,6 +22,8 @@ log = logging.getLogger("workers.reconciler")
 
 def reconcile(context: Context) -> None:
     """One round."""
+    if read_stamp(context.db).restoring:
+        return
     for sweep in jobs.sweeps():
         try:
             sweep(context)
@@ -46,8 +49,8 @@ def main(crew: str) -> None:
         while True:
             try:
                 reconcile(context)
-            except (StoreAway, BrokerFailure) as error:
-                log.warning("a server is away (%s)", type(error).__name__)
+            except (StoreFailure, BrokerFailure) as error:
+                log.warning("a server is away or full (%s)", type(error).__name__)
             time.sleep(TICK_SECONDS)
 
 

@@ -1,0 +1,134 @@
+"""Backups: a zip file with a manifest and, for each collection, its documents as BSON.
+
+A backup is the ledger at one instant. That is a state which a crash could have left, so work goes on from it.
+"""
+
+import itertools
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import bson
+from bson.errors import BSONError
+from bson.raw_bson import DEFAULT_RAW_BSON_OPTIONS, RawBSONDocument
+from pydantic import BaseModel, StringConstraints, ValidationError
+from pymongo import ReplaceOne
+
+from store import migrations
+from store.database import Database
+from store.errors import Conflict, Refused
+from store.presence import PRESENCE
+from store.tokens import TOKENS
+
+_MANIFEST = "parley-backup.json"
+_DOCUMENTS_PER_WRITE = 200
+_HOUSEKEEPING = {migrations.META.name, PRESENCE.name, TOKENS.name}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, BSONError, EOFError, KeyError, RuntimeError, ValueError, OSError)
+
+
+class _Versioned(BaseModel):
+    format: int
+
+
+class Manifest(_Versioned):
+    made: datetime
+    documents: dict[Annotated[str, StringConstraints(pattern=r"^\w[\w.]*$")], int]
+
+
+def write(db: Database, path: Path, still: AbstractContextManager[None]) -> Manifest:
+    """Copy inside `still`, and compress only afterwards. The file appears whole or not at all."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as name:
+        folder = Path(name)
+        version = migrations.read_stamp(db).format
+        with still:
+            counts = {each: _dump(db, each, folder) for each in _collections(db) if each != PRESENCE.name}
+        manifest = Manifest(format=version, made=db.now(), documents=counts)
+        draft = folder / "draft"
+        draft.touch(mode=0o600)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+            archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
+            for each in counts:
+                archive.write(folder / _member(each), _member(each))
+        check(draft)
+        draft.replace(path)
+    return manifest
+
+
+def check(path: Path) -> Manifest:
+    """Read all of a backup, and refuse one that is damaged or from a newer release."""
+    with path.open("rb") as file, _refusing_damage(path), zipfile.ZipFile(file) as archive:
+        text = archive.read(_MANIFEST)
+        migrations.refuse_newer(_Versioned.model_validate_json(text).format, str(path))
+        manifest = Manifest.model_validate_json(text)
+        for name, promised in manifest.documents.items():
+            with archive.open(_member(name)) as member:
+                if (found := sum(1 for _ in bson.decode_file_iter(member))) != promised:
+                    raise ValueError(f"{name} has {found} documents of {promised}")
+        if manifest.documents.get(migrations.META.name) != 1:
+            raise ValueError("it holds no format stamp")
+    return manifest
+
+
+def require_empty(db: Database) -> None:
+    """What a restore left when it was cut off does not count."""
+    used = [name for name in _collections(db) if name not in _HOUSEKEEPING and db.mongo[name].find_one()]
+    if used and not migrations.read_stamp(db).restoring:
+        raise Conflict(
+            f"This cluster already holds data ({', '.join(used)}), and a restore never overwrites any. "
+            "Set PARLEY_DATA to a new folder, or PARLEY_MONGO_URL to a new database."
+        )
+
+
+def load(db: Database, path: Path, manifest: Manifest) -> None:
+    """Fill a database that is marked as restoring from a checked backup, and end that mark.
+
+    Tokens come after the data that they give access to, and the stamp, which ends the mark, comes last.
+    """
+    for name in set(_collections(db)) - _HOUSEKEEPING:
+        db.mongo[name].delete_many({})
+    with zipfile.ZipFile(path) as archive:
+        for name in sorted(manifest.documents.keys() - _HOUSEKEEPING):
+            for batch in _batches(archive, name):
+                db.mongo[name].insert_many(batch)
+        for batch in _batches(archive, TOKENS.name) if TOKENS.name in manifest.documents else ():
+            db.mongo[TOKENS.name].bulk_write([ReplaceOne({"_id": t["_id"]}, t, upsert=True) for t in batch])
+        [[stamp]] = _batches(archive, migrations.META.name)
+    migrations.adopt_stamp(db, stamp)
+    migrations.migrate(db)
+
+
+def _collections(db: Database) -> list[str]:
+    return sorted(name for name in db.mongo.list_collection_names() if not name.startswith("system."))
+
+
+def _member(collection: str) -> str:
+    return f"{collection}.bson"
+
+
+def _dump(db: Database, collection: str, folder: Path) -> int:
+    with (folder / _member(collection)).open("wb") as file:
+        file.writelines(db.mongo[collection].find_raw_batches())  # type: ignore[arg-type]
+    return db.mongo[collection].count_documents({}, hint="_id_")
+
+
+def _batches(archive: zipfile.ZipFile, collection: str) -> Iterator[list[RawBSONDocument]]:
+    with archive.open(_member(collection)) as member:
+        documents = bson.decode_file_iter(member, DEFAULT_RAW_BSON_OPTIONS)
+        while batch := list(itertools.islice(documents, _DOCUMENTS_PER_WRITE)):
+            yield batch
+
+
+@contextmanager
+def _refusing_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        cause = "its manifest is not valid" if isinstance(error, ValidationError) else str(error).strip("\"'")
+        raise Refused(
+            f"{path} is damaged, or is no Parley backup: {cause}. Nothing was changed. Try another copy."
+        ) from error
