@@ -1,0 +1,78 @@
+"""The examples in the docs run, and their links lead somewhere.
+
+A block fenced as `pycon` is a doctest. In one fenced as `console`, a line that starts with `$ ` is a command
+and what follows is its standard output, with `...` for whatever varies.
+"""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.cluster import environment
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def blocks(page, fence):
+    return re.findall(rf"^```{fence}\n(.*?)^```$", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def pages_with(fence):
+    return pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, fence)], ids=lambda p: p.name)
+
+
+def commands(page):
+    """Each command, with its here-document or continued lines, and the output shown for it."""
+    command = r"[^\n]*<<\s*'?(\w+)'?[^\n]*\n.*?^\2\n|(?:[^\n]*\\\n)*[^\n]*\n"
+    for block in blocks(page, "console"):
+        for typed, _, shown in re.findall(
+            rf"^\$ ({command})(.*?)(?=^\$ |\Z)", block, re.DOTALL | re.MULTILINE
+        ):
+            yield typed, shown
+
+
+@pages_with("pycon")
+def test_python_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, None, 0)
+    result = doctest.DocTestRunner(optionflags=LOOSELY).run(examples)
+    assert result.attempted
+    assert not result.failed
+
+
+@pages_with("console")
+def test_shell_examples(page, cluster, tmp_path):
+    """All of a page runs in one shell, so that a variable lasts."""
+    typed, shown = zip(*commands(page), strict=True)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    result = subprocess.run(
+        ["bash", "-c", "".join(f"{command}printf '\\0'\n" for command in typed)],
+        env=environment(cluster.folder, PATH=path, COLUMNS="110"),
+        cwd=tmp_path,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    assert "Traceback" not in result.stderr
+    for command, wanted, got in zip(typed, shown, result.stdout.split("\0")[:-1], strict=True):
+        assert doctest.OutputChecker().check_output(wanted, got, LOOSELY), (
+            f"$ {command}{got}\n{result.stderr}"
+        )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
