@@ -1,10 +1,11 @@
 """Lending this machine to a cluster that runs elsewhere."""
 
 import secrets
+import signal
 import socket
 import time
-from collections.abc import Collection
-from contextlib import closing, suppress
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
 
 import click
 
@@ -14,7 +15,7 @@ from parley.local import crew
 from parley.local.supervisor import Group, Supervisor
 from store import presence
 from store.database import StoreFailure, explain
-from store.errors import Refused
+from store.errors import Refused, Unavailable
 from workers import health
 from workers.context import Context
 from workers.membership import check_versions
@@ -22,26 +23,40 @@ from workers.membership import check_versions
 
 def join(queues: Collection[Queue], processes: int | None) -> None:
     """Work until Ctrl-C, or until the cluster moves to another release."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's `&` would have it ignored.
+    name = f"{socket.gethostname()}-{secrets.token_hex(3)}"
+    with (
+        suppress(KeyboardInterrupt),
+        _remote_cluster() as context,
+        Supervisor(lambda news: click.echo(news, err=True)) as supervisor,
+    ):
+        supervisor.keep(Group(crew.workers(context.settings, name, lambda _: None, queues, processes)))
+        click.echo(f"Joined as {name}, working on: {', '.join(sorted(queues))}. Press Ctrl-C to leave.")
+        while True:
+            time.sleep(presence.BEAT_SECONDS)
+            with suppress(StoreFailure):
+                check_versions(context.db)
+
+
+def require_joined() -> None:
+    with _remote_cluster() as context:
+        host = socket.gethostname()
+        if not any(member.host == host and member.queues for member in presence.present(context.db)):
+            raise Unavailable(f"The cluster sees no worker on {host}. Start one with `parley worker`.")
+
+
+@contextmanager
+def _remote_cluster() -> Iterator[Context]:
     settings = Settings.from_environment()
     if not (settings.broker_url and settings.mongo_url):
         raise Refused(
             "Set PARLEY_BROKER_URL and PARLEY_MONGO_URL to the cluster's servers. "
             "`parley up --share ADDRESS` writes both to a file that you can copy here."
         )
-    name = f"{socket.gethostname()}-{secrets.token_hex(3)}"
-    with (
-        suppress(KeyboardInterrupt),
-        closing(Context.open(settings)) as context,
-        Supervisor(lambda news: click.echo(news, err=True)) as supervisor,
-    ):
-        health.require_redis(context)
+    with closing(Context.open(settings)) as context:
         try:
+            health.require_redis(context)
             check_versions(context.db)
+            yield context
         except StoreFailure as failure:
             raise explain(failure) from failure
-        supervisor.keep(Group(crew.workers(settings, name, lambda _: None, queues, processes)))
-        click.echo(f"Joined as {name}, working on: {', '.join(sorted(queues))}. Press Ctrl-C to leave.")
-        while True:
-            time.sleep(presence.BEAT_SECONDS)
-            with suppress(StoreFailure):
-                check_versions(context.db)
