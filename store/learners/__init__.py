@@ -1,0 +1,1 @@
+"""Learners in Mongo: their lessons, the versions of their models, and every guess that they made."""
