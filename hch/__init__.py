@@ -8,16 +8,22 @@ from typing import Any
 
 _EXPORTS = {
     "Agent": "hch.agent",
+    "Ensemble": "hch.amplification.ensemble",
     "HCH": "hch.recursion",
     "Human": "hch.leaves",
     "Memo": "hch.memo",
     "Memoizer": "hch.memo",
     "Message": "hch.messages",
+    "Meta": "hch.amplification.meta",
     "Mistake": "hch.errors",
     "StatelessAgent": "hch.leaves",
+    "StatelessMeta": "hch.amplification.meta",
     "TooManyMistakes": "hch.errors",
     "TurnCapReached": "hch.errors",
+    "amplify": "hch.amplification.compositions",
     "escape": "hch.messages",
+    "memoizer_ALBA": "hch.amplification.compositions",
+    "parse_agent": "hch.expressions",
     "parse_message": "hch.commands",
     "registered": "hch.values",
 }

@@ -1,0 +1,1 @@
+"""The calculus: agents made of agents, with no learning in them."""
