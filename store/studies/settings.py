@@ -1,0 +1,54 @@
+"""All that a researcher decides about a study, with the limits on each choice."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from hch.agent import TURN_CAP
+
+MAX_TURN_CAP = 100_000_000
+MAX_ANSWERS_PER_TURN = 15
+MAX_PROSE = 50_000
+
+
+class StudySettings(BaseModel):
+    """A change takes effect at once, except that a question keeps the budget and cap that it began with."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str = Field(min_length=1, max_length=200)
+    instructions: str = Field(default="", max_length=MAX_PROSE, description="Shown beside every turn.")
+    consent: str = Field(default="", max_length=MAX_PROSE, description="What a participant agrees to first.")
+    agent: str = Field(
+        default="HCH(Human)", min_length=1, max_length=500, description="Such as ALBA(Human, 2)."
+    )
+    budget: int | None = Field(
+        default=None, ge=0, le=10**12, description="How many commands a question may cost in all."
+    )
+    turn_cap: int = Field(
+        default=TURN_CAP, ge=1, le=MAX_TURN_CAP, description="A question stops after this many turns."
+    )
+    lease_seconds: int = Field(
+        default=120, ge=1, le=86_400, description="How long a turn stays with somebody who is not active."
+    )
+    answers_per_turn: int = Field(
+        default=1,
+        ge=1,
+        le=MAX_ANSWERS_PER_TURN,
+        description="How many people answer each turn. The commonest answer wins; in a tie, the earliest.",
+    )
+    memo: bool = Field(default=True, description="Repeat what people did after the same transcript.")
+    routing: Literal["people", "learner"] = Field(
+        default="people", description="Who gets a turn that the memo lacks: people, or first a learner."
+    )
+    assignment: Literal["anyone", "same_person", "isolation"] = Field(
+        default="anyone",
+        description="Who may take a turn: anyone; whoever took the agent's earlier turns, while they are "
+        "present; or only somebody who has worked for no other agent of the question.",
+    )
+    gold_rate: float = Field(
+        default=0.1,
+        ge=0,
+        le=1,
+        description="The share of a person's turns that are gold, while any are left.",
+    )
