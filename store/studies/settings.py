@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from hch.agent import TURN_CAP
+from store.crowd.recruitment import Recruitment
 
 MAX_TURN_CAP = 100_000_000
 MAX_ANSWERS_PER_TURN = 15
@@ -52,3 +53,4 @@ class StudySettings(BaseModel):
         le=1,
         description="The share of a person's turns that are gold, while any are left.",
     )
+    recruitment: Recruitment = Recruitment()

@@ -1,0 +1,1 @@
+"""How participants came to a study: its link, their consent, and what identifies them."""
