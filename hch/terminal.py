@@ -1,5 +1,7 @@
 """A person at the terminal, for `Human` as a library."""
 
+from collections.abc import Callable, Iterable
+
 from hch.errors import Mistake
 from hch.history import Transcript
 from hch.turns import Form
@@ -7,19 +9,25 @@ from hch.turns import Form
 
 def prompt(transcript: Transcript, form: Form) -> str:
     """Show the whole transcript, since one person plays every agent, and read until an action passes."""
-    print("\n" + "-" * 60)
-    for index, text in enumerate(transcript):
-        print("> " + text.replace("\n", "\n> ") if index % 2 else text)
+    print(layout(transcript))
     while True:
         try:
-            return form.check(_read())
+            return form.check(read_action(input))
         except Mistake as mistake:
             print(mistake)
 
 
-def _read() -> str:
+def layout(transcript: Iterable[str]) -> str:
+    """A rule, and then the screens, with each action as it was typed."""
+    lines = (
+        "> " + text.replace("\n", "\n> ") if index % 2 else text for index, text in enumerate(transcript)
+    )
+    return "\n".join(["\n" + "-" * 60, *lines])
+
+
+def read_action(read_line: Callable[[str], str]) -> str:
     """A line that ends in a space and a backslash is followed by another, as for parallel asks."""
-    lines = [input("> ")]
+    lines = [read_line("> ")]
     while lines[-1].endswith(" \\"):
-        lines[-1:] = [lines[-1].removesuffix(" \\"), input("> ")]
+        lines[-1:] = [lines[-1].removesuffix(" \\"), read_line("> ")]
     return "\n".join(lines)
