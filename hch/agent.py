@@ -43,7 +43,11 @@ class Agent(Value, Generic[T]):
         return acted
 
     def step(self, observation: T, turn: Turn) -> "Step[T]":
-        raise NotImplementedError(f"{type(self).__name__} must define step.")
+        """A subclass defines this or, if it never waits for anybody, just `act`."""
+        if type(self).act is Agent.act:
+            raise NotImplementedError(f"{type(self).__name__} must define step or act.")
+        yield from ()
+        return self.act(observation)
 
     def informed(self, observation: T, action: T) -> "Agent[T]":
         """This agent after a turn that a memo or a learner took in its place."""
@@ -66,7 +70,7 @@ class Behind(Agent[T]):
     def step(self, observation: T, turn: Turn) -> Step[T]:
         agent = self.agent
         for earlier in self.missed:
-            _, agent = yield from call(agent, earlier, Turn(turn.place))
+            _, agent = yield from call(agent, earlier, Turn(turn.place, who=turn.who))
         return Call(agent, observation, turn)
 
 

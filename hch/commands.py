@@ -6,8 +6,8 @@ from typing import ClassVar
 from hch.errors import Mistake
 from hch.grammar import Bracket, Command, Pointer, Token, read_commands, read_message
 from hch.history import History
-from hch.messages import Message, Part, Target, sigil
-from hch.turns import Form
+from hch.messages import Message, Part, Target, escape, sigil
+from hch.turns import Form, folded
 
 
 def parse_message(text: str) -> Message:
@@ -54,6 +54,15 @@ class Commands(Form):
             self._check(command)
         return "\n".join(line.strip() for line in action.split("\n") if line.strip())
 
+    def meaning(self, action: str) -> str:
+        """`Return  Yes` means the same as `reply yes`."""
+        return repr(
+            [
+                (each.verb, str(each.target), each.cap, folded(_written(each.message)))
+                for each in read_commands(action)
+            ]
+        )
+
     def _check(self, command: Command) -> None:
         if self.exhausted and command.verb != "reply":
             raise Mistake(f"The budget has run out, so you cannot {command.verb}. You can only reply.")
@@ -62,3 +71,7 @@ class Commands(Form):
                 follow(token, self.pointers)
         if command.verb == "view" and (target := command.target) and target.sigil == "@":
             raise Mistake(f"{target.where}: {target} is an agent. It cannot be viewed, but try ask{target}.")
+
+
+def _written(tokens: Iterable[Token]) -> str:
+    return "".join(escape(token) if isinstance(token, str) else f" {token} " for token in tokens)

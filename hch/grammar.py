@@ -46,6 +46,9 @@ class Bracket:
     opens: bool
     where: Position
 
+    def __str__(self) -> str:
+        return "(" if self.opens else ")"
+
 
 Token = str | Pointer | Bracket
 

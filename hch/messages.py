@@ -49,6 +49,13 @@ class Message(Value):
     def __repr__(self) -> str:
         return f"<Message {str(self)[:200]!r}>"
 
+    def outline(self) -> str:
+        """The text alone, with `(…)` for each sub-message. It reads nothing behind a pointer."""
+        return "".join(
+            escape(part) if isinstance(part, str) else "(…)" if isinstance(part, Message) else "@"
+            for part in self.parts
+        )
+
     def _unfold(self) -> Iterator[str]:
         stack: list[Part | None] = list(reversed(self.parts))
         while stack:

@@ -3,6 +3,7 @@
 - Each step is one turn, and ends in a reply or a checkpoint.
 - A pointer to an agent holds it as it was just after sending, so nothing that happens later reaches it.
 - `spent` never passes `budget`. The amounts never reach a screen, so they never reach a memo's key.
+- A fresh agent gets a `name` that no other agent of the question has, and keeps it through later questions.
 """
 
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from hch.grammar import Command, Pointer, read_commands
 from hch.history import History, Transcript
 from hch.messages import Message, Target, show
 from hch.turns import Turn
+from hch.values import fingerprint
 
 RESERVE = 1
 """What an agent keeps back from its children, so that it can still look at what they say."""
@@ -37,6 +39,7 @@ class HCH(Agent[Message]):
     transcript: Transcript = field(default=History(), kw_only=True)
     pointers: History[Target] = field(default=History(), kw_only=True)
     spent: int = field(default=0, kw_only=True)
+    name: str = field(default="", kw_only=True)
 
     def __post_init__(self) -> None:
         if not isinstance(self.agent, Agent) or self.agent.on_messages:
@@ -68,8 +71,9 @@ class HCH(Agent[Message]):
         screen, pointers = show((*lines, Message.of(EXHAUSTED)) if exhausted else lines, self.pointers)
         transcript = self.transcript.add(screen)
         agent = self.current or self.agent
+        inner = Turn((*turn.place, "hch"), Commands(pointers, exhausted), who=f"{turn.who}/{self.name}")
         yield CountTurn()
-        action, current = yield from checked(agent, transcript, turn.at("hch", Commands(pointers, exhausted)))
+        action, current = yield from checked(agent, transcript, inner)
         yield Report(screen, action, type(agent).__name__)
         commands = read_commands(action)
         self = replace(self, current=current, transcript=transcript.add(action), pointers=pointers)
@@ -77,8 +81,8 @@ class HCH(Agent[Message]):
 
     def _ask(self, commands: Sequence[Command], turn: Turn) -> Steps[tuple[Lines, "HCH"]]:
         calls = tuple(
-            Call(self._callee(command, share), _said(self, build(command.message, self.pointers)), turn)
-            for command, share in zip(commands, self._shares(commands), strict=True)
+            Call(self._callee(index, each, share), _said(self, build(each.message, self.pointers)), turn)
+            for index, (each, share) in enumerate(zip(commands, self._shares(commands), strict=True))
         )
         results: Sequence[Acted[Message] | None] = yield Ask(calls, cancellable=True)
         replies = [
@@ -99,8 +103,10 @@ class HCH(Agent[Message]):
             left -= share
         return shares
 
-    def _callee(self, command: Command, budget: int | None) -> Agent[Any]:
-        callee = follow(command.target, self.pointers) if command.target else HCH(self.agent)
+    def _callee(self, index: int, command: Command, budget: int | None) -> Agent[Any]:
+        if command.target is None:
+            return HCH(self.agent, budget, name=fingerprint(f"{self.name} {self.transcript.digest} {index}"))
+        callee = follow(command.target, self.pointers)
         assert isinstance(callee, Agent)
         return replace(callee, budget=budget, spent=0) if isinstance(callee, HCH) else callee
 

@@ -16,17 +16,30 @@ class Form(Value):
         """Raise `Mistake`, or give the action as it is kept: two that mean the same should come out equal."""
         return action
 
+    def meaning(self, action: str) -> str:
+        """What checked actions are compared by, when several people answer one turn."""
+        return folded(action)
+
+
+def folded(text: str) -> str:
+    """Text without the differences that letter case and runs of spaces make."""
+    return " ".join(text.casefold().split())
+
 
 class Turn(Value):
-    """Goes down with each observation. `mistakes` holds this turn's refused actions, each with the reason."""
+    """Goes down with each observation. `mistakes` holds this turn's refused actions, each with the reason.
+
+    `who` tells apart the agents that HCH makes in one place.
+    """
 
     place: tuple[str, ...] = ()
     form: Form = Form()
     mistakes: tuple[tuple[str, str], ...] = ()
+    who: str = ""
 
     def at(self, name: str, form: Form | None = None) -> "Turn":
         """The turn of an agent inside this one, such as a seat or a level. With no form, any text will do."""
-        return Turn((*self.place, name), form or Form())
+        return Turn((*self.place, name), form or Form(), who=self.who)
 
     def after_mistake(self, action: str, reason: str) -> "Turn":
         return replace(self, mistakes=(*self.mistakes, (action, reason)))

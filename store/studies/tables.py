@@ -52,8 +52,9 @@ ASKS = Jobs(
 
 study, question, revision, parent (None at the root), fork (the `position` in the parent at which it was
 asked), index (among those asked together), depth, created, text, cancellable, turns (its own), (turn: the
-turn that it waits for), (reply, finished), (cancelled: True), (failure). It is answered if it has a reply,
-else cancelled if marked so, else running. `text` and `reply` are cut at 2,000 characters.
+turn that it waits for), (reply, finished), (cancelled: True), (failure). It is cancelled if marked so,
+else answered if it has a reply, else running. `text` and `reply` are outlines, cut at 2,000 characters; the
+whole reply is the first item of (result, dumped).
 """
 
 STEPS = Table(

@@ -1,0 +1,15 @@
+"""Retractions. Each is a job that can be woken again, whenever something that it took turns up in use."""
+
+from store.database import Database, new_id
+from store.studies.tables import RETRACTIONS
+
+
+def add(db: Database, study_id: str, entry: str | None, participant: str | None) -> str:
+    retraction_id = new_id()
+    fields = {"study": study_id, "created": db.now(), "entry": entry, "participant": participant}
+    RETRACTIONS.add(db, [{"_id": retraction_id, **fields}])
+    return retraction_id
+
+
+def of_study(db: Database, study_id: str) -> set[str]:
+    return set(db[RETRACTIONS].distinct("_id", {"study": study_id}))

@@ -1,0 +1,37 @@
+"""The record of every action, and the counters that spare pages from reading it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from pymongo import UpdateOne
+
+from store.database import Database, Document
+from store.studies.tables import STEPS, TALLIES, TURNS
+from store.studies.writes import chunks, hasty, insert_new
+
+
+def step_id(ask_id: str, position: int) -> str:
+    return f"{ask_id}:{position}"
+
+
+def add(db: Database, rows: Sequence[Document]) -> None:
+    """Add steps of one ask. None is counted twice; a crash between these writes leaves them uncounted."""
+    new = [row for row in insert_new(hasty(db, STEPS), rows) if "repeated" not in row]
+    if not new:
+        return
+    minute = {"study": new[0]["study"], "minute": new[0]["at"].replace(second=0, microsecond=0)}
+    hasty(db, TALLIES).update_one(minute, {"$inc": Counter(row["source"] for row in new)}, upsert=True)
+    if uses := Counter(row["entries"][0] for row in new if row["source"] == "memo"):
+        counts = [UpdateOne({"entry": entry}, {"$inc": {"uses": count}}) for entry, count in uses.items()]
+        hasty(db, TURNS).bulk_write(counts, ordered=False)
+
+
+def latest(db: Database, ask_ids: Sequence[str], position: int, key: str) -> Document | None:
+    """The step that the latest of some asks took at a position, if it was after the same transcript."""
+    ids = [step_id(each, position) for each in ask_ids]
+    return db[STEPS].find_one({"_id": {"$in": ids}, "key": key}, sort=[("revision", -1)])
+
+
+def using(db: Database, entries: Sequence[str]) -> Iterator[Document]:
+    for some in chunks(entries):
+        yield from db[STEPS].find({"entries": {"$in": some}}, ["question", "revision", "ask", "position"])

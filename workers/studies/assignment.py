@@ -1,0 +1,29 @@
+"""Who may take which turn: each rule as a filter on open turns, for claiming and for the dashboard alike."""
+
+from collections.abc import Sequence
+
+from store.database import Database, Document
+from store.studies import claims, people, turns
+from store.studies.records import Study
+
+MOST_EXAMINED = 1000
+
+
+def choices(db: Database, study: Study, participant_id: str, present: Sequence[str] = ()) -> list[Document]:
+    """The turns that a person may take, as filters in the order in which to try them."""
+    settings = study.settings
+    free = {"study": study.id, **turns.has_room(db, participant_id, settings.answers_per_turn)}
+    if settings.assignment == "same_person":
+        here = present or [each.id for each in people.present(db, study.id)]
+        return [{**free, "keepers": participant_id}, {**free, "keepers": {"$nin": here}}]
+    if settings.assignment == "isolation":
+        agents = claims.agents_worked_for(db, participant_id)
+        return [{**free, "$or": [{"question": {"$nin": [*agents]}}, {"agent": {"$in": [*agents.values()]}}]}]
+    return [free]
+
+
+def stranded(db: Database, study: Study) -> list[str]:
+    present = [each.id for each in people.present(db, study.id)]
+    takers = [choice for each in present for choice in choices(db, study, each, present)]
+    k = study.settings.answers_per_turn
+    return turns.open_but_for(db, study.id, k, takers, MOST_EXAMINED) if takers else []

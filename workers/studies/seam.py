@@ -1,0 +1,82 @@
+"""Where other packages plug into the engine: handlers of effects, a learner's advice, and news of entries."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from broker_config.queues import Queue
+from hch.effects import Effect
+from hch.history import Transcript
+from hch.turns import Turn
+from store.studies.records import Entry
+from workers.context import Context
+from workers.studies.scene import Later, Scene, Suspend
+
+__all__ = ["Guess", "Later", "Scene", "advises", "on_entry", "on_retraction", "performs"]
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A learner's action, with the version of its model and the entries that it rests on."""
+
+    action: str
+    model: str
+    explanation: str = ""
+    rests_on: tuple[str, ...] = ()
+
+
+H = TypeVar("H", bound=Callable[[Scene, Any], object])
+Adviser = Callable[[Scene, Transcript, Turn], Guess | None]
+OnEntry = Callable[[Context, Entry], None]
+OnRetraction = Callable[[Context, str, Sequence[str]], None]
+
+_handlers: dict[type[Effect], tuple[Callable[[Scene, Any], object], Queue | None]] = {}
+advisers: list[Adviser] = []
+entry_listeners: list[OnEntry] = []
+retraction_listeners: list[OnRetraction] = []
+
+
+def performs(kind: type[Effect], queue: Queue | None = None) -> Callable[[H], H]:
+    """Handle a kind of effect on the cluster, on `queue` if one is named.
+
+    A handler may run more than once for one effect, until its result is recorded, and never after that.
+    """
+
+    def register(handler: H) -> H:
+        _handlers[kind] = (handler, queue)
+        return handler
+
+    return register
+
+
+def perform(scene: Scene, effect: Effect) -> object:
+    if type(effect) not in _handlers:
+        return effect.perform()
+    handler, queue = _handlers[type(effect)]
+    if queue:
+        move_to(scene, queue)
+    return handler(scene, effect)
+
+
+def move_to(scene: Scene, queue: Queue) -> None:
+    """Go on only in a worker of this queue."""
+    if scene.lease.queue != queue:
+        raise Suspend(queue)
+
+
+def advises(adviser: Adviser) -> Adviser:
+    """Be offered each turn that the memo lacks, in studies that route to a learner. None passes it on."""
+    advisers.append(adviser)
+    return adviser
+
+
+def on_entry(listener: OnEntry) -> OnEntry:
+    """Be told, at least once, of each turn that people settle."""
+    entry_listeners.append(listener)
+    return listener
+
+
+def on_retraction(listener: OnRetraction) -> OnRetraction:
+    """Be told, at least once, of a study's retracted entries, before questions are computed again."""
+    retraction_listeners.append(listener)
+    return listener

@@ -1,0 +1,17 @@
+"""The engine's five kinds of job, and its sweep."""
+
+from store.studies.tables import ASKS, QUESTIONS, RETRACTIONS, STUDIES, TURNS
+from workers.context import Context
+from workers.jobs import handles, sweep
+from workers.studies import claims, questions, retraction, running, settling, studies
+
+handles(STUDIES)(studies.tend_study)
+handles(QUESTIONS, questions.give_up)(questions.tend_question)
+handles(ASKS, running.give_up)(running.run_ask)
+handles(TURNS, questions.give_up)(settling.tend_turn)
+handles(RETRACTIONS)(retraction.carry_out)
+
+
+@sweep
+def expire_claims(context: Context) -> None:
+    claims.expire(context)
