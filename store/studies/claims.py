@@ -16,8 +16,12 @@ def begin(db: Database, turn: Document, hold: Document) -> Document:
     fields = {
         **{name: turn[name] for name in ("study", "question", "agent")},
         **{name: hold[name] for name in ("participant", "started", "until")},
-        "turn": turn["_id"], "gold": "gold" in turn, "outcome": "held",
-        "seconds": 0, "draft": "", "mistakes": 0,
+        "turn": turn["_id"],
+        "gold": "gold" in turn,
+        "outcome": "held",
+        "seconds": 0,
+        "draft": "",
+        "mistakes": 0,
     }
     found = db[CLAIMS].find_one_and_update(
         {"_id": hold["claim"]}, {"$setOnInsert": fields}, upsert=True, return_document=ReturnDocument.AFTER
