@@ -21,14 +21,14 @@ log = logging.getLogger(__name__)
 def lead(db: Database) -> None:
     """Bring the database up to this release, which then is the one that workers must match."""
     migrations.migrate(db)
-    migrations.record_language(db, str(getattr(scheme, "LANGUAGE_VERSION", 1)))
+    migrations.record_language(db, str(scheme.LANGUAGE_VERSION))
 
 
 def check_versions(db: Database) -> None:
     stamp = migrations.read_stamp(db)
     pairs = {
         "data format": (stamp.format, migrations.FORMAT),
-        "language version": (stamp.language, str(getattr(scheme, "LANGUAGE_VERSION", 1))),
+        "language version": (stamp.language, str(scheme.LANGUAGE_VERSION)),
     }
     for what, (theirs, ours) in pairs.items():
         if theirs not in (None, ours):
@@ -55,7 +55,7 @@ class Membership:
             queues=list(queues),
             processes=processes,
             release=version("parley"),
-            compiled=getattr(scheme, "COMPILED", False),
+            compiled=scheme.COMPILED,
         )
 
     def __enter__(self) -> "Membership":

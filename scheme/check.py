@@ -1,0 +1,100 @@
+"""Mistakes that can be seen in a program without running it."""
+
+import difflib
+from dataclasses import dataclass
+from typing import Any
+
+from scheme.core.analyser import Analyser
+from scheme.core.data import MANY, Pair, Procedure, Symbol, intern, unpack
+from scheme.core.environment import unbound
+from scheme.core.expander import Expander
+from scheme.core.machine import Lambda
+from scheme.core.meter import Meter
+from scheme.core.nodes import Assignment, Constant, Let, Local, Sequence
+from scheme.core.printer import show
+from scheme.core.syntax import BadSyntax
+from scheme.library.registry import NAMES
+from scheme.limits import MAX_ENTRY_CHARS
+from scheme.missing import is_left_out
+from scheme.program import Program, read_source
+from scheme.reader import Reader
+
+MAX_FINDINGS = 50
+
+_SHAPE = "a program is (lambda (me them) ...) or (lambda (them) ...)"
+
+
+@dataclass(frozen=True, order=True)
+class Finding:
+    line: int
+    column: int
+    message: str
+
+
+class _PlacingReader(Reader):
+    """Makes a symbol for each mention of a name, and remembers where each symbol and each list stood."""
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program.text, program.filename, MAX_ENTRY_CHARS)
+        self.offsets: dict[object, int] = {}
+
+    def symbol(self, name: str, offset: int) -> Symbol:
+        original = intern(name)
+        mention = Symbol(original.name, original.key)
+        mention.keyword, mention.standard = original.keyword, original.standard
+        self.offsets[mention] = offset
+        return mention
+
+    def listed(self, datum: object, offset: int) -> object:
+        self.offsets[datum] = offset
+        return datum
+
+    def finding(self, culprit: object, message: str) -> Finding:
+        return Finding(*self.position(self.offsets.get(culprit, 0)), message)
+
+
+def check_program(program: Program) -> list[Finding]:
+    """The first syntax error, or else each unbound name and a wrong shape, in the order of the text."""
+    reader = _PlacingReader(program)
+    source = read_source(reader)
+    analyser = Analyser()
+    try:
+        node = analyser.analyse(Expander(Meter(MANY), []).expression(source))
+    except BadSyntax as error:
+        return [reader.finding(error.culprit, str(error))]
+    names = [name for name in analyser.free if name.standard is None][:MAX_FINDINGS]
+    findings = [reader.finding(name, f"{unbound(name)}{_advice(name)}") for name in names]
+    if fault := _wrong_shape(node):
+        last: Any = source if source in reader.offsets or type(source) is not Pair else unpack(source)[-1]
+        findings.append(reader.finding(last, f"{fault}; {_SHAPE}"))
+    return sorted(findings)
+
+
+def _advice(name: Symbol) -> str:
+    if name.name in ("C", "D"):
+        return f"; a move is quoted, as in '{name.name}"
+    if is_left_out(name.name) or len(name.name) > 40:
+        return ""
+    close = difflib.get_close_matches(name.name, [each.name for each in NAMES], n=1, cutoff=0.75)
+    return f"; did you mean {close[0]}?" if close else ""
+
+
+def _wrong_shape(node: object) -> str | None:
+    """Follows the expression through bodies and their definitions, as far as its value is plain to see."""
+    defined: dict[object, object] = {}
+    while True:
+        if type(node) is Let and type(node.operator) is Lambda:
+            node, defined = node.operator.body, {}
+        elif type(node) is Sequence:
+            definitions = [part for part in node.leading if type(part) is Assignment]
+            defined |= {part.variable.name.key: part.expression for part in definitions}
+            node = node.last
+        elif type(node) is Local and node.name.key in defined:
+            node = defined.pop(node.name.key)
+        else:
+            break
+    if type(node) is Constant and not isinstance(node.value, Procedure):
+        return f"this is the constant {show(node.value)}, not a procedure"
+    if type(node) is Lambda and not (node.signature.accepts(1) or node.signature.accepts(2)):
+        return f"this procedure takes {node.signature.least} arguments"
+    return None

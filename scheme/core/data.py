@@ -1,0 +1,158 @@
+"""Scheme's values. Booleans and numbers are Python's `bool` and `float`; the rest are the classes here.
+
+A program can change no value, so values are shared freely between a simulator and what it simulates.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+from weakref import WeakValueDictionary
+
+
+class Failure(Exception):
+    """Ends the innermost run."""
+
+
+class Exhausted(Failure):
+    """The fuel ran out."""
+
+
+class SchemeError(Failure):
+    """A program's mistake. Its text is short, however large the values that it is about."""
+
+
+class Pair:
+    __slots__ = ("car", "cdr")
+    car: Any
+    cdr: Any
+
+
+def cons(car: object, cdr: object) -> Pair:
+    pair = Pair.__new__(Pair)
+    pair.car = car
+    pair.cdr = cdr
+    return pair
+
+
+def prepend(items: list[Any], tail: object) -> Any:
+    for item in reversed(items):
+        tail = cons(item, tail)
+    return tail
+
+
+def make_list(items: list[Any]) -> Any:
+    return prepend(items, NIL)
+
+
+def unpack(listed: object) -> list[Any]:
+    """The items of a list, unmetered: only for a list that has been paid for."""
+    items = []
+    while type(listed) is Pair:
+        pair = listed
+        items.append(pair.car)
+        listed = pair.cdr
+    return items
+
+
+class Empty:
+    def __str__(self) -> str:
+        return "()"
+
+
+class Void:
+    def __str__(self) -> str:
+        return "#<void>"
+
+
+NIL = Empty()
+VOID = Void()
+
+
+class Symbol:
+    """Made by `intern` or `unique`. Two symbols name the same variable if their keys are equal."""
+
+    def __init__(self, name: str, key: object) -> None:
+        self.name = name
+        self.key = key
+        self.keyword: Any = None  # The form that it begins, unless a variable has the name.
+        self.standard: Any = None  # Its value in the standard environment.
+        self.bit = 0  # Its place in a set of the names that have shortcuts.
+
+
+_symbols: WeakValueDictionary[str, Symbol] = WeakValueDictionary()
+
+
+def intern(name: str) -> Symbol:
+    return _symbols.get(name) or _symbols.setdefault(name, Symbol(name, name))
+
+
+def unique(name: str) -> Symbol:
+    """A symbol that no text spells."""
+    return Symbol(name, object())
+
+
+class String:
+    __slots__ = ("text",)
+    text: str
+
+
+def string(text: str) -> String:
+    made = String.__new__(String)
+    made.text = text
+    return made
+
+
+class Char:
+    __slots__ = ("code",)
+    code: int
+
+
+def char(code: int) -> Char:
+    made = Char.__new__(Char)
+    made.code = code
+    return made
+
+
+def is_code_point(code: int) -> bool:
+    return 0 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF
+
+
+MANY = 1 << 60
+
+
+class Signature:
+    """A procedure's name, which may be empty, and how many arguments it takes: `MANY` at most is no limit."""
+
+    def __init__(self, name: str, least: int, most: int) -> None:
+        self.name = name
+        self.least = least
+        self.most = most
+
+    def accepts(self, count: int) -> bool:
+        return self.least <= count <= self.most
+
+    def complaint(self, count: int) -> str:
+        wanted = f"{self.least} to {self.most} arguments"
+        if self.most in (self.least, MANY):
+            wanted = f"{'at least ' * (self.most == MANY)}{self.least} argument{'s' * (self.least != 1)}"
+        return f"{self.name or 'lambda'}: expects {wanted}, got {count}"
+
+
+class Procedure:
+    __slots__ = ()
+
+    def signature(self) -> Signature:
+        raise NotImplementedError
+
+
+def is_eqv(one: object, other: object) -> bool:
+    """Numbers and characters are compared by value, and all else by identity."""
+    if one is other:
+        return True
+    if type(one) is float and type(other) is float:
+        x, y = one, other
+        return x == y or (x != x and y != y)
+    if type(one) is Char and type(other) is Char:
+        left, right = one, other
+        return left.code == right.code
+    return False

@@ -1,0 +1,89 @@
+"""Values as text. The work is bounded by the limit given, however large the value unfolds to be."""
+
+import re
+
+from scheme.core.data import Char, Empty, Pair, Procedure, String, Symbol
+from scheme.limits import MAX_CULPRIT_CHARS
+from scheme.spelling import CHARACTER_NAMES, ESCAPES, is_bare_symbol, spell_number
+
+_NAMES = {code: name for name, code in reversed(CHARACTER_NAMES.items())}
+_ESCAPED = {character: "\\" + letter for letter, character in ESCAPES.items()}
+_UNUSUAL = {mark: re.compile(rf"[{mark}\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufffd]") for mark in '"|'}
+
+
+def write(value: object, limit: int, display: bool = False) -> str:
+    """At most `limit` characters of the value, and then a note if it was cut."""
+    return clip(unfold(value, limit, display), limit)
+
+
+def show(value: object) -> str:
+    """A value as an error quotes it."""
+    return write(value, MAX_CULPRIT_CHARS)
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}...[cut at {limit} characters]"
+
+
+def unfold(value: object, limit: int, display: bool) -> str:
+    """The value's text, or else a beginning of it that is longer than `limit`."""
+    pieces = []
+    tails: list[object] = []  # What is left of each list that is open.
+    while limit >= 0:
+        if type(value) is Pair:
+            pair = value
+            piece, value = "(", pair.car
+            tails.append(pair.cdr)
+        elif value is not None:
+            piece, value = _atom(value, limit, display), None
+        elif not tails:
+            break
+        else:
+            piece, value = _next_in_list(tails)
+        pieces.append(piece)
+        limit -= len(piece)
+    return "".join(pieces)
+
+
+def _next_in_list(tails: list[object]) -> tuple[str, object]:
+    tail = tails.pop()
+    if type(tail) is Empty:
+        return ")", None
+    if type(tail) is Pair:
+        pair = tail
+        tails.append(pair.cdr)
+        return " ", pair.car
+    tails.append(Empty())
+    return " . ", tail
+
+
+def _atom(value: object, limit: int, display: bool) -> str:
+    if type(value) is Symbol:
+        name = value.name[: limit + 1]
+        if value.key is not value.name:
+            return "#:" + name
+        return name if display or is_bare_symbol(name) else _quoted(name, "|")
+    if type(value) is float:
+        return spell_number(value)
+    if type(value) is bool:
+        return "#t" if value else "#f"
+    if type(value) is String:
+        return value.text[: limit + 1] if display else _quoted(value.text[: limit + 1], '"')
+    if type(value) is Char:
+        return chr(value.code) if display else "#\\" + _character(value.code)
+    if isinstance(value, Procedure):
+        name = value.signature().name
+        return f"#<procedure:{name}>" if name else "#<procedure>"
+    return str(value)
+
+
+def _character(code: int) -> str:
+    return _NAMES.get(code) or (chr(code) if chr(code).isprintable() and code != 0xFFFD else f"x{code:x}")
+
+
+def _quoted(text: str, mark: str) -> str:
+    return mark + _UNUSUAL[mark].sub(_escape, text) + mark
+
+
+def _escape(match: re.Match[str]) -> str:
+    return _ESCAPED.get(match[0]) or f"\\x{ord(match[0]):x};"

@@ -1,0 +1,1 @@
+"""The built-in procedures. `standard` gathers them into the global environment."""

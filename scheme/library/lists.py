@@ -1,0 +1,211 @@
+"""Equivalence, pairs and lists: the procedures that call no other."""
+
+import itertools
+import math
+from typing import Any
+
+from scheme.core.data import MANY, NIL, Empty, Pair, String, cons, intern, is_eqv, make_list, prepend
+from scheme.core.machine import Machine
+from scheme.library.registry import constant, procedure
+
+constant("true", True)
+constant("false", False)
+constant("null", NIL)
+constant("empty", NIL)
+
+
+def is_equal(m: Machine, one: Any, other: Any) -> bool:
+    """Each two pairs that are compared are an item, as is each character of two strings of one length."""
+    waiting: list[object] = []
+    while True:
+        if type(one) is Pair and type(other) is Pair and one is not other:
+            m.charge(1)
+            left: Pair = one
+            right: Pair = other
+            waiting.append(right.cdr)
+            waiting.append(left.cdr)
+            one, other = left.car, right.car
+        elif not (is_eqv(one, other) or _is_same_text(m, one, other)):
+            return False
+        elif not waiting:
+            return True
+        else:
+            one = waiting.pop()
+            other = waiting.pop()
+
+
+def _is_same_text(m: Machine, one: object, other: object) -> bool:
+    if type(one) is not String or type(other) is not String or len(m.text(one)) != len(m.text(other)):
+        return False
+    m.charge(len(m.text(one)))
+    return m.text(one) == m.text(other)
+
+
+procedure("equal?", 2)(is_equal)
+procedure("eq? eqv?", 2)(lambda m, one, other: is_eqv(one, other))
+procedure("not", 1)(lambda m, value: value is False)
+procedure("boolean?", 1)(lambda m, value: type(value) is bool)
+procedure("pair?", 1)(lambda m, value: type(value) is Pair)
+procedure("null? empty?", 1)(lambda m, value: type(value) is Empty)
+procedure("cons", 2)(lambda m, car, cdr: cons(car, cdr))
+
+
+def _declare_selector(names: str, path: str) -> None:
+    """The path is that between the c and the r of a name such as `cadr`."""
+    steps = [letter == "a" for letter in reversed(path)]
+    expected = "a pair" if len(path) == 1 else f"a list with a c{path}r"
+
+    @procedure(names, 1)
+    def select(m: Machine, whole: Any) -> object:
+        part = whole
+        for takes_car in steps:
+            if type(part) is not Pair:
+                raise m.wrong(expected, whole)
+            pair: Pair = part
+            part = pair.car if takes_car else pair.cdr
+        return part
+
+
+_ALSO_CALLED = {"a": "first", "d": "rest", "ad": "second", "add": "third", "addd": "fourth"}
+for _path in ["".join(path) for size in range(1, 5) for path in itertools.product("ad", repeat=size)]:
+    _declare_selector(f"c{_path}r {_ALSO_CALLED.get(_path, '')}", _path)
+
+
+@procedure("list", 0, MANY)
+def _list(m: Machine, *items: object) -> object:
+    return make_list(list(items))
+
+
+@procedure("list?", 1)
+def _is_list(m: Machine, value: object) -> object:
+    return m.length(value) >= 0
+
+
+@procedure("length", 1)
+def _length(m: Machine, listed: object) -> object:
+    length = m.length(listed)
+    if length < 0:
+        raise m.wrong("a list", listed)
+    return float(length)
+
+
+@procedure("append", 0, MANY)
+def _append(m: Machine, *lists: object) -> object:
+    joined = lists[-1] if lists else NIL
+    for index in reversed(range(len(lists) - 1)):
+        joined = prepend(m.items(lists[index]), joined)
+    return joined
+
+
+@procedure("reverse", 1)
+def _reverse(m: Machine, listed: object) -> object:
+    return make_list(m.items(listed)[::-1])
+
+
+@procedure("list-copy", 1)
+def _list_copy(m: Machine, listed: object) -> object:
+    return make_list(m.items(listed))
+
+
+@procedure("last", 1)
+def _last(m: Machine, listed: object) -> object:
+    return m.items(m.pair(listed))[-1]
+
+
+def _walk(m: Machine, listed: Any, count: int, taken: list[Any]) -> object:
+    """What follows the first elements of a list. Those are added to `taken`."""
+    rest = listed
+    while len(taken) < count:
+        if type(rest) is not Pair:
+            raise m.wrong(f"a list of at least {count} elements", listed)
+        m.charge(1)
+        pair: Pair = rest
+        taken.append(pair.car)
+        rest = pair.cdr
+    return rest
+
+
+@procedure("list-tail drop", 2)
+def _list_tail(m: Machine, listed: object, count: object) -> object:
+    return _walk(m, listed, m.count(count), [])
+
+
+@procedure("list-ref", 2)
+def _list_ref(m: Machine, listed: object, index: object) -> object:
+    taken: list[object] = []
+    _walk(m, listed, m.count(index) + 1, taken)
+    return taken[-1]
+
+
+@procedure("take", 2)
+def _take(m: Machine, listed: object, count: object) -> object:
+    taken: list[object] = []
+    _walk(m, listed, m.count(count), taken)
+    return make_list(taken)
+
+
+@procedure("make-list", 1, 2)
+def _make_list(m: Machine, count: object, fill: object = False) -> object:
+    m.charge(m.count(count))
+    return make_list([fill] * m.count(count))
+
+
+@procedure("iota", 1, 3)
+def _iota(m: Machine, count: object, start: object = 0.0, step: object = 1.0) -> object:
+    first, stride = m.number(start), m.number(step)
+    m.charge(m.count(count))
+    return make_list([first + index * stride for index in range(m.count(count))])
+
+
+@procedure("range", 1, 3)
+def _range(m: Machine, start: object, end: object = None, step: object = 1.0) -> object:
+    if end is None:
+        start, end = 0.0, start
+    count = (m.number(end) - m.number(start)) / m.number(step) if m.number(step) else math.nan
+    if not math.isfinite(count):
+        raise m.wrong("a range that ends", make_list([start, end, step]))
+    return _iota(m, float(max(0, math.ceil(count))), start, step)
+
+
+@procedure("flatten", 1)
+def _flatten(m: Machine, tree: object) -> object:
+    leaves, waiting = [], [tree]
+    while waiting:
+        part = waiting.pop()
+        if type(part) is Pair:
+            m.charge(1)
+            waiting += [part.cdr, part.car]
+        elif part is not NIL:
+            leaves.append(part)
+    return make_list(leaves)
+
+
+def search(m: Machine, wanted: object, listed: Any, by_key: bool, deeply: bool) -> object:
+    """The `member` and `assoc` families. Each element that is looked at is an item."""
+    rest = listed
+    while type(rest) is Pair:
+        m.charge(1)
+        pair: Pair = rest
+        candidate = m.pair(pair.car).car if by_key else pair.car
+        if is_equal(m, wanted, candidate) if deeply else is_eqv(wanted, candidate):
+            return pair.car if by_key else pair
+        rest = pair.cdr
+    if type(rest) is not Empty:
+        raise m.wrong("a list", listed)
+    return False
+
+
+procedure("memq memv", 2)(lambda m, wanted, listed: search(m, wanted, listed, False, False))
+procedure("assq assv", 2)(lambda m, wanted, listed: search(m, wanted, listed, True, False))
+
+
+@procedure("remove", 2)
+def _remove(m: Machine, unwanted: object, listed: object) -> object:
+    items = m.items(listed)
+    for index, item in enumerate(items):
+        if is_equal(m, unwanted, item):
+            return make_list(items[:index] + items[index + 1 :])
+    return listed
+
+
+LIST, APPEND, MEMV = (intern(name).standard for name in ("list", "append", "memv"))  # For derived forms.

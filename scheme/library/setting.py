@@ -1,0 +1,50 @@
+"""What a move has besides its fuel: the two sources, a random stream, and perhaps someone who watches."""
+
+from collections.abc import Sequence
+from random import Random
+
+from scheme.core.expander import Known
+
+
+class Watcher:
+    """Is told what a move does, and can change nothing about it. This one pays no attention."""
+
+    def enter(self, expression: object, fuel: int) -> None:
+        """A `run` begins."""
+
+    def leave(self, result: object) -> None:
+        """The latest `run` ends, with the list that it returns."""
+
+    def evaluate(self, expression: object) -> None:
+        """An `eval` begins. It is a tail call, so it has no end of its own."""
+
+    def room(self) -> int:
+        """How many more characters of output it wants."""
+        return 0
+
+    def output(self, text: str) -> None:
+        """The program has printed this."""
+
+
+NOBODY = Watcher()
+
+
+class Setting:
+    __slots__ = ("_seed", "_stream", "known", "watcher")
+
+    def __init__(self, seed: Sequence[object], known: list[Known], watcher: Watcher = NOBODY) -> None:
+        self._seed = seed
+        self._stream: Random | None = None
+        self.known = known
+        self.watcher = watcher
+
+    @property
+    def drew_random(self) -> bool:
+        return self._stream is not None
+
+    def draw(self) -> float:
+        """Python promises this sequence for this seed in all its later releases."""
+        if self._stream is None:
+            self._stream = Random()
+            self._stream.seed(" ".join(map(str, self._seed)), version=2)
+        return self._stream.random()

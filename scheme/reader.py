@@ -1,0 +1,211 @@
+"""Text to data. pyparsing finds the tokens; open lists are kept on a stack, so nesting needs no recursion."""
+
+import bisect
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pyparsing as pp
+
+from scheme.core.data import NIL, Symbol, char, intern, is_code_point, make_list, prepend, string
+from scheme.core.printer import clip
+from scheme.limits import MAX_CULPRIT_CHARS, MAX_NESTING
+from scheme.spelling import ATOM_CHARACTER, CHARACTER_NAMES, ESCAPES, parse_number
+
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_ABBREVIATIONS = {"'": "quote", "`": "quasiquote", ",": "unquote", ",@": "unquote-splicing"}
+_BOOLEANS = {"#t": True, "#true": True, "#f": False, "#false": False}
+_NOT_TEXT = "\x00\ufffd\ufeff"
+
+_ATMOSPHERE = pp.Regex(r"(?:\s++|;[^\n]*+|#(?:lang |![ /a-z])[^\n]*+)*+").leave_whitespace()
+_PUNCTUATION = pp.Regex(r"[][(){}'`]|,@?|#[;|]")
+_WORD = pp.Regex(rf"(?:#\\.|{ATOM_CHARACTER}){ATOM_CHARACTER}*+", re.DOTALL)
+_STRING = pp.Regex(r'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
+_BARRED_SYMBOL = pp.Regex(r"\|(?:[^|\\]++|\\.)*+\|", re.DOTALL)
+_TOKEN = (_PUNCTUATION | _WORD | _STRING | _BARRED_SYMBOL).leave_whitespace().streamline()
+
+_COMMENT_MARK = re.compile(r"#\||\|#")
+_ESCAPE = re.compile(r"\\(?:[xX]([0-9a-fA-F]{1,8});|[ \t]*\n[ \t]*|(.))|[\x00\ufffd\ud800-\udfff]", re.DOTALL)
+_CODE = re.compile(r"[xu]([0-9a-fA-F]{1,8})")
+
+
+class ReadError(ValueError):
+    """A text that is no program. `unfinished` says that more text could still make it one."""
+
+    def __init__(self, message: str, file: str, line: int, column: int, unfinished: bool = False) -> None:
+        super().__init__(message, file, line, column, unfinished)
+        self.message, self.file, self.line, self.column = message, file, line, column
+        self.unfinished = unfinished
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}: {self.message}"
+
+
+@dataclass(slots=True)
+class _Open:
+    """A bracket, an abbreviation or a `#;` that waits for data."""
+
+    mark: str
+    offset: int
+    items: list[Any] = field(default_factory=list)
+    dot: int | None = None  # How many items stand before it.
+
+
+class Reader:
+    def __init__(self, text: str, filename: str, max_chars: int) -> None:
+        self.filename = filename
+        self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        self._open: list[_Open] = []
+        self._offset = self._end = 0  # Of the current token.
+        if len(self.text) > max_chars:
+            raise self.error(f"the text is too long: the limit is {max_chars:,} characters", 0)
+
+    def data(self) -> Iterator[tuple[object, int]]:
+        """Each datum at the top, with its offset in the text."""
+        start = 0
+        while token := self._next_token():
+            start = start if self._open else self._offset
+            datum = self._take(token)
+            if datum is not None and (datum := self._deliver(datum)) is not None:
+                yield datum, start
+        if self._open:
+            last = self._open[-1]
+            fault = "is never closed" if last.mark in _CLOSERS else "has nothing after it"
+            raise self.error(f"this {last.mark} {fault}", last.offset, unfinished=True)
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, both from 1."""
+        line = bisect.bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    def error(self, message: str, offset: int | None = None, unfinished: bool = False) -> ReadError:
+        position = self.position(self._offset if offset is None else offset)
+        return ReadError(message, self.filename, *position, unfinished)
+
+    def symbol(self, name: str, offset: int) -> Symbol:
+        return intern(name)
+
+    def listed(self, datum: object, offset: int) -> object:
+        """Called with each list that was read."""
+        return datum
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+
+    def _next_token(self) -> str:
+        self._offset = _ATMOSPHERE.try_parse(self.text, self._end)
+        if self._offset == len(self.text):
+            return ""
+        try:
+            self._end = _TOKEN.try_parse(self.text, self._offset)
+        except pp.ParseException:
+            found = self.text[self._offset]
+            if found in '"|':
+                raise self.error(f"this {found} is never closed", unfinished=True) from None
+            raise self._stray(found, self._offset) from None
+        return self.text[self._offset : self._end]
+
+    def _stray(self, character: str, offset: int) -> ReadError:
+        if character in _NOT_TEXT:
+            return self.error("this is not UTF-8 text; save the file as UTF-8", offset)
+        return self.error(f"the character U+{ord(character):04X} is not allowed here", offset)
+
+    def _take(self, token: str) -> object:
+        """The datum that the token is or completes, if any."""
+        if token in _CLOSERS or token in _ABBREVIATIONS or token == "#;":
+            if len(self._open) == MAX_NESTING:
+                raise self.error(f"nested too deeply: the limit is {MAX_NESTING:,} levels")
+            self._open.append(_Open(token, self._offset))
+        elif token in _CLOSERS.values():
+            return self._close(token)
+        elif token == ".":
+            self._dot()
+        elif token == "#|":
+            self._skip_comment()
+        else:
+            return self._atom(token)
+        return None
+
+    def _deliver(self, datum: object) -> object:
+        """Give a datum to whatever waits for it. Returns it, or its quotation, if it stands at the top."""
+        while self._open and self._open[-1].mark in _ABBREVIATIONS:
+            quote = self._open.pop()
+            keyword = self.symbol(_ABBREVIATIONS[quote.mark], quote.offset)
+            datum = self.listed(make_list([keyword, datum]), quote.offset)
+        if not self._open:
+            return datum
+        if self._open[-1].mark == "#;":
+            self._open.pop()
+        else:
+            self._open[-1].items.append(datum)
+        return None
+
+    def _close(self, token: str) -> object:
+        if not self._open:
+            raise self.error(f"this {token} closes nothing")
+        opened = self._open.pop()
+        if opened.mark not in _CLOSERS:
+            raise self.error(f"this {opened.mark} has nothing after it", opened.offset)
+        if _CLOSERS[opened.mark] != token:
+            line, column = self.position(opened.offset)
+            raise self.error(f"this {token} does not match the {opened.mark} at line {line}, column {column}")
+        if opened.dot not in (None, len(opened.items) - 1):
+            raise self.error("a dot must have exactly one datum between it and the closing bracket")
+        tail = NIL if opened.dot is None else opened.items.pop()
+        return self.listed(prepend(opened.items, tail), opened.offset)
+
+    def _dot(self) -> None:
+        if not self._open or not self._open[-1].items or self._open[-1].dot is not None:
+            raise self.error("a dot may stand only before the last datum of a list")
+        self._open[-1].dot = len(self._open[-1].items)
+
+    def _skip_comment(self) -> None:
+        depth = 0
+        for mark in _COMMENT_MARK.finditer(self.text, self._offset):
+            depth += 1 if mark[0] == "#|" else -1
+            if depth == 0:
+                self._end = mark.end()
+                return
+        raise self.error("this #| is never closed", unfinished=True)
+
+    def _atom(self, token: str) -> object:
+        if token[0] in '"|':
+            text = _ESCAPE.sub(self._unescape, token[1:-1])
+            return string(text) if token[0] == '"' else self.symbol(text, self._offset)
+        if token.startswith("#\\"):
+            return self._character(token[2:])
+        if token[0] in "#+-.0123456789" and (number := parse_number(token)) is not None:
+            return number
+        if token[0] != "#":
+            return self.symbol(token, self._offset)
+        if token.lower() in _BOOLEANS:
+            return _BOOLEANS[token.lower()]
+        if self.text.startswith("#(", self._offset):
+            raise self.error("there are no vectors here; use a list")
+        raise self.error(f"unknown syntax {clip(token, MAX_CULPRIT_CHARS)}")
+
+    def _character(self, name: str) -> object:
+        if name == "\ufffd":
+            raise self._stray(name, self._offset)
+        digits = _CODE.fullmatch(name)
+        code = (
+            ord(name) if len(name) == 1 else int(digits[1], 16) if digits else CHARACTER_NAMES.get(name, -1)
+        )
+        if not is_code_point(code):
+            raise self.error(f"unknown character #\\{clip(ascii(name)[1:-1], MAX_CULPRIT_CHARS)}")
+        return char(code)
+
+    def _unescape(self, escape: re.Match[str]) -> str:
+        offset = self._offset + 1 + escape.start()
+        if escape[0][0] != "\\":
+            raise self._stray(escape[0], offset)
+        if escape[1] and is_code_point(int(escape[1], 16)):
+            return chr(int(escape[1], 16))
+        if escape[2] in ESCAPES:
+            return ESCAPES[escape[2]]
+        if escape[1] or escape[2]:
+            raise self.error(f"unknown escape \\{ascii(escape[0][1:])[1:-1]}", offset)
+        return ""  # A line that goes on.
