@@ -1,0 +1,26 @@
+"""What the commands that run Scheme programs share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from scheme import COMPILED, DEFAULT_FUEL, MAX_FUEL
+
+
+def fuel_option(least: int, most: int, purpose: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option(
+        "--fuel", type=click.IntRange(least, most), default=DEFAULT_FUEL, show_default=True, help=purpose
+    )
+
+
+fuel = fuel_option(1, MAX_FUEL, "The fuel of each side in a match.")
+
+
+def warn_if_slow() -> None:
+    if not COMPILED:
+        click.echo(
+            "Note: the Scheme evaluator is not compiled, so it is slow. For full speed, install a C "
+            "compiler, unset PARLEY_SCHEME, and install Parley again.",
+            err=True,
+        )

@@ -1,0 +1,2 @@
+; Always cooperates.
+(lambda (me them) 'C)

@@ -1,0 +1,2 @@
+; Always fails, so that both sides earn nothing.
+(lambda (me them) (car))

@@ -1,0 +1,2 @@
+; Always defects.
+(lambda (me them) 'D)

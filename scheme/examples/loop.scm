@@ -1,0 +1,3 @@
+; Never answers, and so runs out of fuel.
+(lambda (me them)
+  (let forever () (forever)))
