@@ -26,11 +26,15 @@ class Study:
 
 @dataclass(frozen=True)
 class NewQuestion:
-    """In `text`, brackets mark sub-messages. `context` is plain text, and goes behind pointers."""
+    """In `text`, brackets mark sub-messages. `context` is plain text, and goes behind pointers.
+
+    `label` is the researcher's own name for the question. No participant sees it.
+    """
 
     text: str
     known: str | None = None
     context: str | None = None
+    label: str | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class Question:
     study: str
     text: str
     known: str | None
+    label: str | None
     created: datetime
     revision: int
     status: Status
@@ -74,7 +79,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Figures:
-    """One person's work. `seconds` is all their time, that on late and skipped turns too."""
+    """One person's work. `answered` includes `gold`. `seconds` includes late and skipped turns."""
 
     answered: int = 0
     late: int = 0

@@ -28,9 +28,9 @@ QUESTIONS = Jobs(
     _where_present("unstarted", "study", "unstarted", "created", "number"),
     queue="asks",
 )
-"""study, created, number (its row in an import), text, known, context, agent, budget, turn_cap, and of the
-current revision: revision (from 1), status (running, answered, capped, cancelled, failed), answer, correct
-(None with no known answer), reason (why it stopped), turns, finished.
+"""study, created, number (its row in an import), text, known, context, label, agent, budget, turn_cap, and of
+the current revision: revision (from 1), status (running, answered, capped, cancelled, failed), answer,
+correct (None with no known answer), reason (why it stopped), turns, finished.
 
 earlier: [{revision, status, answer, correct, turns, finished, retraction}], the revisions before it.
 """
@@ -88,10 +88,10 @@ TURNS = Jobs(
 )
 """A transcript that needs an action. Once it is settled, it is a memo entry.
 
-study, memo (the study's `memo` number, or None if no other ask may use it), place, kind, screen (the last
-observation, cut at 2,000 characters), transcript and form (dumped), question, ask and agent (whom it was
-opened for), open, (opened), holds: [{claim, participant, until}], answers: [{claim, participant, action}],
-(gold: the accepted commands, on one person's copy of a gold turn).
+study, memo (the study's `memo` number, or None if no other ask may use it), place, kind, opening and screen (the
+first and last observations, cut at 2,000 characters), transcript and form (dumped), question, ask and agent
+(whom it was opened for), open, (opened), holds: [{claim, participant, until}], answers: [{claim, participant,
+action}], (gold: the accepted commands, on one person's copy of a gold turn).
 
 While it is settled: entry (the id that steps and retractions name), action, authors, settled, uses (how
 often it saved a turn), (basis: {ask, start, end}, the positions that it rests on if an agent gave it).

@@ -10,7 +10,10 @@ MOST_EXAMINED = 1000
 
 
 def choices(db: Database, study: Study, participant_id: str, present: Sequence[str] = ()) -> list[Document]:
-    """The turns that a person may take, as filters in the order in which to try them."""
+    """The turns that a person may take, as filters in the order in which to try them.
+
+    Under every rule they first get the next turn of an agent that they have worked for: they have read it.
+    """
     settings = study.settings
     free = {"study": study.id, **turns.has_room(db, participant_id, settings.answers_per_turn)}
     if settings.assignment == "same_person":
@@ -18,8 +21,8 @@ def choices(db: Database, study: Study, participant_id: str, present: Sequence[s
         return [{**free, "keepers": participant_id}, {**free, "keepers": {"$nin": here}}]
     if settings.assignment == "isolation":
         agents = claims.agents_worked_for(db, participant_id)
-        return [{**free, "$or": [{"question": {"$nin": [*agents]}}, {"agent": {"$in": [*agents.values()]}}]}]
-    return [free]
+        free["$or"] = [{"question": {"$nin": [*agents]}}, {"agent": {"$in": [*agents.values()]}}]
+    return [{**free, "keepers": participant_id}, free]
 
 
 def stranded(db: Database, study: Study) -> list[str]:

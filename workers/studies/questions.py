@@ -26,6 +26,7 @@ from workers.studies.texts import check_text
 
 MAX_AT_ONCE = 100_000
 MAX_KNOWN = 100_000
+MAX_LABEL = 200
 
 
 class BadQuestion(Refused):
@@ -68,6 +69,7 @@ def check(settings: StudySettings, new: Sequence[NewQuestion]) -> None:
         try:
             check_text("The question", each.text, MAX_LENGTH)
             check_text("The known answer", each.known or "", MAX_KNOWN)
+            check_text("The label", each.label or "", MAX_LABEL)
             check_text("With its context, the question", _as_text(each.text, each.context), MAX_WRITTEN)
             if not each.text.strip():
                 raise Refused("The question is empty.")

@@ -152,6 +152,7 @@ class Scene:
             "key": turn.key(transcript),
             "place": turn.place,
             "kind": turn.form.kind,
+            "opening": transcript[0][:MAX_SHOWN],
             "screen": transcript[-1][:MAX_SHOWN],
             "transcript": self.dump(transcript),
             "form": self.dump(turn.form),
