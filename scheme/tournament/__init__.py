@@ -4,6 +4,7 @@
 |---|---|
 | `match` | two programs, one move each |
 | `payoffs` | what a pair of moves earns |
+| `rules` | fuel, seed, repetitions and payoffs |
 | `schedule` | the number of every match of a round-robin |
 | `results` | the moves of many matches, packed |
 | `tally` | those moves, counted for each pair of programs |

@@ -39,6 +39,10 @@ class Payoffs:
         """The four payoffs as the decimals that the host typed, so that 0.1 + 0.2 ties with 0.3."""
         return [Fraction(str(payoff)) for payoff in astuple(self)]
 
+    def span(self) -> tuple[float, float]:
+        """The least and the most that a side can score."""
+        return min(0, *astuple(self)), max(0, *astuple(self))
+
     def warning(self) -> str | None:
         """Why these payoffs are no prisoner's dilemma, or None if they are one."""
         reward, sucker, temptation, punishment = self.exact()

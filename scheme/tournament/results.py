@@ -66,11 +66,6 @@ class Results:
     def in_order(self) -> Self:
         return self.select(np.argsort(self.records["match"], kind="stable"))
 
-    def reach(self, repetitions: int) -> int:
-        """The number of the match after the last that these records stand for."""
-        last = self.records[-1]
-        return int(last["match"]) + (1 if last["chance"] else repetitions)
-
 
 def change_seats(records: Records, which: NDArray[np.bool_]) -> None:
     """Exchange the sides a and b of some records, in place."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scheme.tournament.payoffs import Payoffs
-from scheme.tournament.results import COOPERATED, DEFECTED, FAILED, Results
+from scheme.tournament.results import FAILED, Results
 from scheme.tournament.schedule import Ints, Schedule
 
 # What a side met with. The first four are in the order of the payoffs.
@@ -27,13 +27,32 @@ _OUTCOMES = np.array(  # By a side's own move, then its opponent's.
 Floats = NDArray[np.float32]
 
 
-class Tally:
+class Outcomes:
+    """Halves of matches, counted by outcome first: of one program against each, or of each against each."""
+
+    def __init__(self, outcomes: NDArray[np.unsignedinteger], halves: int) -> None:
+        self.outcomes = outcomes
+        self.halves = halves  # What the outcomes of one program against another add up to.
+
+    def scores(self, payoffs: Payoffs, precision: type = np.float32) -> Floats:
+        """The mean score against each opponent. For a whole field, this is the payoff matrix."""
+        scores: Floats = np.zeros(self.outcomes.shape[1:], precision)
+        for outcome, payoff in _paid(payoffs):
+            scores += self.outcomes[outcome] * scores.dtype.type(payoff / self.halves)
+        return scores
+
+    def moves(self, move: int) -> NDArray[np.unsignedinteger]:
+        """The halves in which the program made this move against each opponent."""
+        return np.asarray(sum(self.outcomes[outcome] for outcome in set(_OUTCOMES[move].tolist())))
+
+
+class Tally(Outcomes):
     def __init__(self, schedule: Schedule) -> None:
         size = schedule.programs
         self.schedule = schedule
-        self.halves = 2 * schedule.repetitions  # What the outcomes of one program against another add up to.
+        halves = 2 * schedule.repetitions
         # By outcome, program and opponent. The smallest type that holds a count saves most of the memory.
-        self.outcomes = np.zeros((OWN_FAILURE + 1, size, size), np.min_scalar_type(self.halves))
+        super().__init__(np.zeros((OWN_FAILURE + 1, size, size), np.min_scalar_type(halves)), halves)
         # The same for matches that drew random numbers, by outcome, program and repetition.
         self.chance_outcomes = np.zeros((OWN_FAILURE + 1, size, schedule.repetitions), np.uint16)
         self.fuel = np.zeros(size, np.int64)
@@ -61,28 +80,9 @@ class Tally:
         counts = self.outcomes[: PUNISHMENT + 1].sum(axis=2, dtype=np.int64).T.tolist()
         return [sum(map(Fraction.__mul__, exact, row), Fraction()) / 2 for row in counts]
 
-    def scores(self, payoffs: Payoffs) -> Floats:
-        """The payoff matrix: the row's mean score against the column."""
-        scores = np.zeros(self.outcomes.shape[1:], np.float32)
-        for outcome, payoff in _paid(payoffs):
-            scores += self.outcomes[outcome] * np.float32(payoff / self.halves)
-        return scores
-
     def chance_scores(self, payoffs: Payoffs) -> NDArray[np.float64]:
         """What each program scored in each repetition, in the matches that drew random numbers."""
         return np.asarray(sum(self.chance_outcomes[outcome] * (pay / 2) for outcome, pay in _paid(payoffs)))
-
-    def moves(self, move: int) -> NDArray[np.unsignedinteger]:
-        """The halves in which the row made this move against the column."""
-        if move == COOPERATED:
-            return np.asarray(
-                self.outcomes[REWARD] + self.outcomes[SUCKER] + self.outcomes[COOPERATED_IN_VAIN]
-            )
-        if move == DEFECTED:
-            return np.asarray(
-                self.outcomes[TEMPTATION] + self.outcomes[PUNISHMENT] + self.outcomes[DEFECTED_IN_VAIN]
-            )
-        return np.asarray(self.outcomes[OWN_FAILURE])
 
 
 def _paid(payoffs: Payoffs) -> Iterator[tuple[int, float]]:
