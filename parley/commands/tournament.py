@@ -1,0 +1,245 @@
+import itertools
+import sys
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+from workers.program_files import read_programs
+
+from parley.cluster import connected
+from parley.terminal import fuel
+from parley.terminal import tournaments as terminal
+from parley.terminal.waiting import patiently
+from scheme import Program
+from scheme.tournament.payoffs import Payoffs
+from scheme.tournament.rules import Rules
+from store.database import new_id
+from store.errors import Refused
+from workers.context import Context
+from workers.tournaments import catalogue, hosting, limits, status
+
+MOST_LISTED = 100
+
+
+def _parse_payoffs(ctx: click.Context, param: click.Parameter, value: str) -> Payoffs:
+    try:
+        reward, sucker, temptation, punishment = map(float, value.replace(",", " ").split())
+    except ValueError:
+        raise click.BadParameter(f"'{value}' is not four numbers, such as 4,0,7,1.") from None
+    payoffs = limits.payoffs_of([reward, sucker, temptation, punishment])
+    if warning := payoffs.warning():
+        click.echo(f"Warning: {warning}", err=True)
+    return payoffs
+
+
+def _parse_time(ctx: click.Context, param: click.Parameter, value: str | None) -> datetime | None:
+    try:
+        return None if value in (None, "none") else datetime.fromisoformat(str(value)).astimezone()
+    except (ValueError, OverflowError):
+        raise click.BadParameter(
+            f"'{value}' is no time such as '2031-05-20 18:00' or 2031-05-20T16:00Z."
+        ) from None
+
+
+_id = click.argument("tournament_id", metavar="ID")
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_payoffs = click.option(
+    "--payoffs",
+    default="4,0,7,1",
+    show_default=True,
+    metavar="R,S,T,P",
+    callback=_parse_payoffs,
+    help="A side's score for C against C, C against D, D against C, and D against D.",
+)
+_repetitions = click.option(
+    "--repetitions",
+    type=click.IntRange(1, limits.MAX_REPETITIONS),
+    default=1,
+    show_default=True,
+    help="Matches for each pairing.",
+)
+_skip = click.option("--skip-unreadable", is_flag=True, help="Play the other files if some cannot be read.")
+_SEED = click.IntRange(0, limits.MAX_SEED)
+
+
+@click.group()
+def command() -> None:
+    """Run, host, export and verify tournaments."""
+
+
+@command.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@fuel.fuel
+@click.option("--seed", type=_SEED, default=0, show_default=True, help="Fixes every random number.")
+@_repetitions
+@_payoffs
+@click.option("--name", default="Round-robin", show_default=True, help="What the dashboard calls it.")
+@_skip
+@_json
+def run(paths: tuple[Path, ...], name: str, skip_unreadable: bool, as_json: bool, **settings: Any) -> None:
+    """Play a round-robin of program files, or folders of them, and print the standings."""
+    programs, rules, tournament_id = _read(paths, skip_unreadable), Rules(**settings), new_id()
+    limits.check_field(programs, rules)
+    fuel.warn_if_slow()
+    with connected() as context:
+        patiently(lambda: hosting.start(context, name, programs, rules, tournament_id))
+        terminal.show(context, terminal.wait(context, tournament_id), as_json)
+
+
+@command.command()
+@click.argument("name")
+@click.option(
+    "--house", multiple=True, type=click.Path(path_type=Path), help="A house program, or a folder of them."
+)
+@fuel.fuel
+@click.option("--seed", type=_SEED, default=hosting.secret_seed, help="By default a random one.")
+@_repetitions
+@_payoffs
+@click.option(
+    "--deadline", metavar="TIME", callback=_parse_time, help="As '2031-05-20 18:00', in local time."
+)
+@click.option("--entries", type=int, default=1, show_default=True, help="Entries for each person.")
+@_skip
+@_json
+def host(
+    name: str,
+    house: tuple[Path, ...],
+    deadline: datetime | None,
+    entries: int,
+    skip_unreadable: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Open a tournament for entries, and print the link for entrants."""
+    programs = _read(house, skip_unreadable) if house else {}
+    with connected(workers=False) as context:
+        made = hosting.host(
+            context, name, programs, Rules(**settings), entries_each=entries, deadline=deadline
+        )
+        terminal.show(context, status.status(context, made), as_json)
+
+
+@command.command("list")
+def list_() -> None:
+    """List the latest tournaments."""
+    with connected(workers=False) as context:
+        terminal.show_list(status.newest(context, 0, MOST_LISTED))
+
+
+@command.command()
+@_id
+@click.option("--wait", is_flag=True, help="Show the progress until it is complete.")
+@_json
+def show(tournament_id: str, wait: bool, as_json: bool) -> None:
+    """Print a tournament's progress, or its standings."""
+    with connected(workers=wait) as context:
+        terminal.show(context, (terminal.wait if wait else status.status)(context, tournament_id), as_json)
+
+
+def _add_action(name: str, action: Callable[[Context, str], None]) -> None:
+    @command.command(name, help=action.__doc__)
+    @_id
+    def act(tournament_id: str) -> None:
+        with connected(workers=False) as context:
+            action(context, tournament_id)
+            terminal.show(context, status.status(context, tournament_id), as_json=False)
+
+
+for _action in hosting.ACTIONS.items():
+    _add_action(*_action)
+
+
+@command.command()
+@_id
+@click.argument("time", callback=_parse_time)
+def deadline(tournament_id: str, time: datetime | None) -> None:
+    """Move the deadline to TIME, such as '2031-05-20 18:00' in local time, or to none."""
+    with connected(workers=False) as context:
+        hosting.move_deadline(context, tournament_id, time)
+        terminal.show(context, status.status(context, tournament_id), as_json=False)
+
+
+@command.command()
+@_id
+@_payoffs
+@_json
+def rescore(tournament_id: str, payoffs: Payoffs, as_json: bool) -> None:
+    """Score the same moves by other payoffs, as a new tournament. Nothing is played."""
+    with connected() as context:
+        terminal.show(
+            context, terminal.wait(context, hosting.rescore(context, tournament_id, payoffs)), as_json
+        )
+
+
+@command.command()
+@_id
+@click.option("--table", type=click.Choice(catalogue.TABLES), default="matches", show_default=True)
+@click.option("--format", "form", type=click.Choice(catalogue.TABLE_FORMS), default="csv", show_default=True)
+def export(tournament_id: str, table: str, form: str) -> None:
+    """Print a table of a complete tournament: by default, a row for each match."""
+    from workers.tournaments import tables
+
+    with connected(workers=False) as context:
+        sys.stdout.buffer.writelines(map(str.encode, tables.export(context, tournament_id, table, form)))
+        sys.stdout.buffer.flush()
+
+
+@command.command()
+@_id
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def plots(tournament_id: str, folder: Path) -> None:
+    """Draw every plot of a complete tournament into FOLDER, as PNG and SVG."""
+    from workers.tournaments.findings import Findings
+    from workers.tournaments.plots import draw
+
+    with connected(workers=False) as context:
+        findings = Findings(context, tournament_id)
+        folder.mkdir(parents=True, exist_ok=True)
+        for plot, form in itertools.product(catalogue.PLOTS, catalogue.PLOT_FORMS):
+            (folder / f"{plot}.{form}").write_bytes(draw(findings, plot, form))
+    click.echo(f"Drew {', '.join(catalogue.PLOTS)} into {folder}.")
+
+
+@command.command()
+@_id
+@click.argument("file", type=click.File("wb", atomic=True))
+def bundle(tournament_id: str, file: BinaryIO) -> None:
+    """Write the sources, settings, seed and moves to a zip FILE that anyone can verify."""
+    from workers.tournaments.bundle import bundle as pieces
+
+    with connected(workers=False) as context:
+        zipped = pieces(context, tournament_id)  # First, so that a refusal leaves no empty file.
+        file.writelines(zipped)
+
+
+@command.command()
+@click.argument("path", metavar="BUNDLE", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--sample", type=click.IntRange(1), help="Replay only so many matches, chosen at random.")
+def verify(path: Path, sample: int | None) -> None:
+    """Replay a results bundle, and name every match that differs. Needs no servers."""
+    from workers.tournaments import verification
+
+    fuel.warn_if_slow()
+    differences = 0
+    with verification.opened(path) as check, terminal.progress_bar() as bar:
+        replayed = min(sample or check.matches, check.matches)
+        task = bar.add_task("replaying", total=replayed, note="")
+        for difference in check.differences(replayed, lambda count: bar.advance(task, count)):
+            click.echo(difference, file=sys.stderr)
+            differences += 1
+    extent = f"Replayed {replayed:,} of {check.matches:,} matches"
+    if differences:
+        raise Refused(f"{extent}. The bundle is wrong in the {differences:,} places above.")
+    click.echo(f"{extent}. All agree with the bundle, and its standings follow from its moves.")
+
+
+def _read(paths: tuple[Path, ...], skip_unreadable: bool) -> dict[str, Program]:
+    found = read_programs(paths)
+    for problem in found.problems:
+        click.echo(problem, err=True)
+    if found.problems and not (skip_unreadable and found.programs):
+        remedy = "Mend them, or play the rest with --skip-unreadable." if found.programs else "Mend them."
+        raise Refused(f"The files above cannot be read, so nothing was started. {remedy}")
+    return found.programs

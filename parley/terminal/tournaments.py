@@ -1,0 +1,140 @@
+"""A tournament at the terminal: its progress while it plays, and its standings."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import datetime
+
+import click
+from rich import progress
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from dashboard.layout import duration, moment
+from parley.terminal.waiting import patiently, watch
+from store.database import Document
+from store.errors import Conflict
+from store.tournaments import summaries
+from workers.context import Context
+from workers.tournaments import status
+from workers.tournaments.status import State, Status
+
+MOST_LINES = 50
+MOST_FAILURES = 5
+LOOK_SECONDS = 0.1
+
+_ENDS = (State.COMPLETE, State.CANCELLED, State.FAILED)
+_IN_JSON = (
+    "name",
+    "score",
+    "rank",
+    "cooperation",
+    "failures",
+    "mean_fuel",
+    "score_error",
+    "rank_best",
+    "rank_worst",
+)
+
+
+def progress_bar() -> progress.Progress:
+    """On stderr, and only if that is a terminal. A task has the field `note`."""
+    console = Console(stderr=True)
+    return progress.Progress(
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.TextColumn("{task.completed:,.0f} of {task.total:,.0f} matches {task.fields[note]}"),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        disable=not console.is_terminal,
+    )
+
+
+def wait(context: Context, tournament_id: str) -> Status:
+    """Show the progress until the tournament is complete. Any other end is an error."""
+    try:
+        with progress_bar() as bar:
+            task = bar.add_task("", total=0, note="")
+            for now in watch(lambda: status.status(context, tournament_id), LOOK_SECONDS):
+                bar.update(
+                    task, description=now.state, completed=now.done, total=now.matches, note=_left(now)
+                )
+                if now.state in _ENDS:
+                    break
+    except KeyboardInterrupt:
+        click.echo(f"\nNothing is lost. To go on: parley tournament show {tournament_id} --wait", err=True)
+        raise
+    if now.state is not State.COMPLETE:
+        raise Conflict(describe(now))
+    return now
+
+
+def describe(now: Status) -> str:
+    heading = f"{now.name} ({now.id})"
+    if now.state is State.COMPLETE:
+        played = f"{now.pairings - now.cached:,} pairings played, {now.cached:,} from the cache"
+        return f"{heading} is complete: {now.programs:,} programs, {now.matches:,} matches; {played}."
+    if now.state is State.OPEN:
+        until = moment(now.deadline) if now.deadline else "you close it"
+        return (
+            f"{heading} is open until {until}, with {now.programs:,} programs.\nLink for entrants: {now.link}"
+        )
+    state = "has stopped" if now.state is State.FAILED else f"is {now.state}"
+    lines = [f"{heading} {state}, with {now.done:,} of {now.matches:,} matches played. {_left(now)}".strip()]
+    if now.failures:
+        lines.append(
+            "This failed through a fault of Parley's or of the machine, and is scored against nobody:"
+        )
+        lines += [f"  {failure}" for failure in now.failures[:MOST_FAILURES]]
+        lines.append(f"Once the cause is mended: parley tournament retry {now.id}")
+    return "\n".join(lines)
+
+
+def show(context: Context, now: Status, as_json: bool) -> None:
+    """The status and, if the tournament is complete, its standings."""
+    shown = now.programs if as_json else min(now.programs, MOST_LINES)
+    positions = range(1, shown + 1) if now.state is State.COMPLETE else ()
+    lines = patiently(lambda: summaries.standings(context.db, now.id, positions))
+    if as_json:
+        standings = [{key: line[key] for key in _IN_JSON} for line in lines]
+        click.echo(json.dumps({**asdict(now), "standings": standings}, default=datetime.isoformat))
+        return
+    click.echo(describe(now))
+    if lines:
+        Console().print(_standings(lines))
+    if 0 < len(lines) < now.programs:
+        click.echo(f"For all {now.programs:,} lines: parley tournament export {now.id} --table standings")
+
+
+def show_list(listed: Iterable[Status]) -> None:
+    table = Table(
+        Column("id", no_wrap=True), "name", "state", *_numbers("programs", "played"), box=None, pad_edge=False
+    )
+    for each in listed:
+        played = f"{each.done * 100 // each.matches}%" if each.matches else ""
+        table.add_row(each.id, Text(each.name), each.state, f"{each.programs:,}", played)
+    Console().print(table)
+
+
+def _standings(lines: list[Document]) -> Table:
+    chance = any(line["score_error"] for line in lines)
+    luck = ("±", "95% rank") if chance else ()
+    columns = _numbers("score", *luck, "cooperates", "failures", "fuel/move")
+    table = Table(*_numbers("rank"), Column("program", overflow="fold"), *columns, box=None, pad_edge=False)
+    for line in lines:
+        spread = (
+            (f"{line['score_error']:,.1f}", f"{line['rank_best']}-{line['rank_worst']}") if chance else ()
+        )
+        rest = (f"{line['cooperation']:.0%}", f"{line['failures']:,}", f"{line['mean_fuel']:,.0f}")
+        table.add_row(str(line["rank"]), Text(line["name"]), f"{line['score']:,}", *spread, *rest)
+    return table
+
+
+def _numbers(*headers: str) -> list[Column]:
+    return [Column(header, justify="right", no_wrap=True) for header in headers]
+
+
+def _left(now: Status) -> str:
+    return f"About {duration(now.seconds_left)} left." if now.seconds_left else ""

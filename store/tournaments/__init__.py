@@ -1,0 +1,12 @@
+"""What is stored of tournaments.
+
+| module | a document is |
+|---|---|
+| `tournaments` | a tournament: its rules, its state and its counters |
+| `rosters` | a tournament's entries, or a source |
+| `entrants` | a person who may enter one tournament |
+| `packs` | a range of matches to play, and then their moves |
+| `cache` | one source's moves against others, where nobody drew a random number |
+| `summaries` | what the pages of a complete tournament show |
+| `trials` | a few matches to play with a trace, for practice or for a match's page |
+"""

@@ -1,0 +1,154 @@
+"""A tournament's own document, which is also the job that directs it.
+
+Two fields make its state, so that neither the host nor the director can overwrite the other:
+- `phase` only moves forward: open, playing, complete.
+- `hold` is the host's: none, paused or cancelled. Cancelled is for good.
+"""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from pymongo import IndexModel
+
+from scheme import LANGUAGE_VERSION
+from scheme.tournament.payoffs import Payoffs
+from scheme.tournament.rules import Rules
+from store.database import Database, Document
+from store.errors import NotFound
+from store.jobs import Jobs, Lease
+
+TOURNAMENTS = Jobs(
+    "tournaments", IndexModel("created"), IndexModel(["phase", "hold"]), queue="tournaments", lease_seconds=10
+)
+
+
+class Phase(StrEnum):
+    OPEN = "open"
+    PLAYING = "playing"
+    COMPLETE = "complete"
+
+
+class Hold(StrEnum):
+    NONE = "none"
+    PAUSED = "paused"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True)
+class Hosting:
+    """How a tournament takes entries."""
+
+    invitation: str  # The secret part of the link for entrants.
+    entries_each: int
+    deadline: datetime | None  # With none, entries stay open until the host closes them.
+
+
+@dataclass(frozen=True)
+class Progress:
+    settled: int = 0  # Every match below this number is played, and counted in the next two.
+    settled_cached: int = 0
+    settled_seconds: float = 0  # Spent in sandboxes.
+    done: int = 0  # Matches, with those played beyond `settled`.
+    cached: int = 0  # Pairings among them that came from the cache.
+    elapsed: float = 0  # Seconds for which it has run, without pauses and outages.
+    at: datetime | None = None
+    stalled: bool = False  # Nothing is left to play but what has failed.
+
+
+@dataclass(frozen=True)
+class Tournament:
+    id: str
+    name: str
+    rules: Rules
+    created: datetime
+    moves_of: str  # The tournament that holds its roster and packs: itself, unless it only rescores another.
+    phase: Phase
+    language: int = LANGUAGE_VERSION  # The version that it is played in.
+    programs: int = 0  # Known once entries are closed.
+    hosting: Hosting | None = None
+    hold: Hold = Hold.NONE
+    progress: Progress = Progress()
+    failure: str | None = None  # Why its director has failed for good.
+
+    @property
+    def pairings(self) -> int:
+        return self.programs * (self.programs + 1) // 2
+
+    @property
+    def matches(self) -> int:
+        return self.pairings * self.rules.repetitions
+
+    @property
+    def invitation_path(self) -> str:
+        assert self.hosting
+        return f"/enter/{self.id}/join/{self.hosting.invitation}"
+
+    @classmethod
+    def from_document(cls, document: Document) -> "Tournament":
+        return cls(
+            id=document["_id"],
+            **{key: document[key] for key in ("name", "created", "moves_of", "language", "programs")},
+            rules=Rules(**document["rules"] | {"payoffs": Payoffs(**document["rules"]["payoffs"])}),
+            phase=Phase(document["phase"]),
+            hosting=document["hosting"] and Hosting(**document["hosting"]),
+            hold=Hold(document["hold"]),
+            progress=Progress(**document["progress"]),
+            failure=document["job"].get("failure"),
+        )
+
+
+def add(db: Database, tournament: Tournament) -> None:
+    """Store a new tournament and send for its director. One whose id exists is left alone."""
+    document = asdict(tournament)
+    del document["failure"]
+    TOURNAMENTS.add(db, [{"_id": document.pop("id"), **document}])
+
+
+def get(db: Database, tournament_id: str) -> Tournament:
+    document = db[TOURNAMENTS].find_one({"_id": tournament_id})
+    if document is None:
+        raise NotFound(f"There is no tournament '{tournament_id}'. `parley tournament list` shows their ids.")
+    return Tournament.from_document(document)
+
+
+def newest(db: Database, skip: int, most: int) -> list[Tournament]:
+    found = db[TOURNAMENTS].find({}, sort=[("created", -1)], skip=skip, limit=most)
+    return list(map(Tournament.from_document, found))
+
+
+def unfinished(db: Database, most: int) -> list[Tournament]:
+    query = {"phase": {"$in": [Phase.OPEN, Phase.PLAYING]}, "hold": {"$in": [Hold.NONE, Hold.PAUSED]}}
+    found = db[TOURNAMENTS].find(query, sort=[("created", -1)], limit=most)
+    return list(map(Tournament.from_document, found))
+
+
+def begin(db: Database, tournament_id: str, programs: int) -> None:
+    update = {"$set": {"phase": Phase.PLAYING, "programs": programs, "language": LANGUAGE_VERSION}}
+    TOURNAMENTS.wake(db, tournament_id, update, where={"phase": Phase.OPEN})
+
+
+def put_hold(db: Database, tournament_id: str, hold: Hold, phases: list[Phase]) -> bool:
+    """False if the tournament is cancelled, or in none of the phases."""
+    where = {"phase": {"$in": phases}, "hold": {"$in": [Hold.NONE, Hold.PAUSED, hold]}}
+    return TOURNAMENTS.wake(db, tournament_id, {"$set": {"hold": hold}}, where=where)
+
+
+def move_deadline(db: Database, tournament_id: str, deadline: datetime | None) -> bool:
+    """False if entries are closed, or the old deadline has passed."""
+    where = {"phase": Phase.OPEN, "hold": Hold.NONE, "hosting.deadline": {"$not": {"$lte": db.now()}}}
+    return TOURNAMENTS.wake(db, tournament_id, {"$set": {"hosting.deadline": deadline}}, where=where)
+
+
+def retry(db: Database, tournament_id: str) -> None:
+    TOURNAMENTS.retry(db, {"_id": tournament_id})
+    TOURNAMENTS.wake(db, tournament_id, {"$set": {"progress.stalled": False}})
+
+
+def record_progress(lease: Lease, progress: Progress, look_again_in: float | None) -> None:
+    update = {"$set": {"progress": asdict(progress)}}
+    lease.commit(update, again=lease.queue if look_again_in else None, delay=look_again_in or 0)
+
+
+def complete(lease: Lease, progress: Progress) -> None:
+    lease.commit({"$set": {"progress": asdict(progress), "phase": Phase.COMPLETE}})

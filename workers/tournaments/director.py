@@ -1,0 +1,77 @@
+"""The director of a tournament: closes its entries, keeps its window of packs full, and has it scored.
+
+It keeps nothing between runs. Each time, it looks at the packs that are not yet settled and does what is
+missing, so it can be stopped anywhere. A pack wakes it when the window runs dry, and while packs are
+outstanding it also looks by itself, which keeps the progress fresh.
+"""
+
+import logging
+from dataclasses import replace
+
+from broker_config.queues import Queue
+from store import presence
+from store.database import Database
+from store.jobs import Lease
+from store.tournaments import packs, tournaments
+from store.tournaments.tournaments import Hold, Phase, Progress, Tournament
+from workers.tournaments import hosting, plan
+from workers.tournaments.leases import kept_alive
+
+LOOK_SECONDS = 0.5
+MAX_COUNTED_GAP_SECONDS = 5  # A longer gap between two looks was an outage, and says nothing of the pace.
+
+log = logging.getLogger(__name__)
+
+
+def direct(db: Database, lease: Lease) -> None:
+    tournament = Tournament.from_document(lease.document)
+    if tournament.hold is Hold.CANCELLED:
+        return
+    if tournament.phase is Phase.OPEN:
+        _await_deadline(db, lease, tournament)
+    elif tournament.phase is Phase.PLAYING:
+        _play_on(db, lease, tournament)
+
+
+def _await_deadline(db: Database, lease: Lease, tournament: Tournament) -> None:
+    if not tournament.hosting or not tournament.hosting.deadline:
+        return
+    left = (tournament.hosting.deadline - db.now()).total_seconds()
+    if left > 0:
+        lease.commit(again=lease.queue, delay=left)
+    else:
+        hosting.begin_play(db, tournament)
+
+
+def _play_on(db: Database, lease: Lease, tournament: Tournament) -> None:
+    unsettled = packs.beyond(db, tournament.id, tournament.progress.settled)
+    progress = plan.advance(_timed(db, tournament), unsettled, tournament.matches)
+    unsettled = [pack for pack in unsettled if pack.start >= progress.settled]
+    tournament = replace(tournament, progress=progress)
+    if tournament.hold is Hold.NONE and progress.settled == tournament.matches:
+        _score(db, lease, tournament)
+        return
+    fresh = plan.next_packs(tournament, unsettled, _processes(db)) if tournament.hold is Hold.NONE else []
+    packs.add(db, tournament.id, fresh)
+    busy = bool(fresh) or any(pack.outstanding for pack in unsettled)
+    stalled = not busy and tournament.hold is Hold.NONE
+    tournaments.record_progress(lease, replace(progress, stalled=stalled), LOOK_SECONDS if busy else None)
+
+
+def _timed(db: Database, tournament: Tournament) -> Progress:
+    progress, now = tournament.progress, db.now()
+    gap = min((now - (progress.at or now)).total_seconds(), MAX_COUNTED_GAP_SECONDS)
+    return replace(progress, elapsed=progress.elapsed + gap, at=now if tournament.hold is Hold.NONE else None)
+
+
+def _processes(db: Database) -> int:
+    return max(1, sum(member.processes for member in presence.present(db) if Queue.PAIRINGS in member.queues))
+
+
+def _score(db: Database, lease: Lease, tournament: Tournament) -> None:
+    from workers.tournaments.summary import summarise
+
+    with kept_alive(lease):
+        summarise(db, tournament)
+    tournaments.complete(lease, tournament.progress)
+    log.info("complete, with %d matches", tournament.matches)

@@ -1,0 +1,54 @@
+"""A tournament's programs once entries are closed, each at its place in the schedule."""
+
+import functools
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scheme.tournament.schedule import Schedule
+from store.database import Database
+from store.tournaments import rosters
+from store.tournaments.rosters import Entry
+from store.tournaments.tournaments import Tournament
+
+DIGEST = np.dtype("S32")
+FIELDS_IN_MEMORY = 4
+
+
+@dataclass(frozen=True)
+class Field:
+    """Places go by digest, then by name.
+
+    So the order of the files does not matter, every pairing has its lesser digest first as the cache files
+    it, and of two equal sources the first seat has the first name, as the rules ask.
+    """
+
+    db: Database
+    entries: list[Entry]
+    schedule: Schedule
+
+    @classmethod
+    def of(cls, db: Database, tournament: Tournament) -> "Field":
+        """A field never changes, so a process keeps the few that it used last."""
+        return _load(db, tournament.moves_of, tournament.created, tournament.rules.repetitions)
+
+    @functools.cached_property
+    def names(self) -> list[str]:
+        return [entry.name for entry in self.entries]
+
+    @functools.cached_property
+    def digests(self) -> NDArray[np.bytes_]:
+        return np.array([bytes.fromhex(entry.digest) for entry in self.entries], DIGEST)
+
+    @functools.cached_property
+    def sources(self) -> list[str]:
+        return rosters.sources(self.db, [entry.source for entry in self.entries])
+
+
+@functools.lru_cache(FIELDS_IN_MEMORY)
+def _load(db: Database, roster: str, created: datetime, repetitions: int) -> Field:
+    """`created` tells apart two tournaments with one id, from before and after a database was emptied."""
+    entries = sorted(rosters.entries(db, roster), key=lambda each: (each.digest, each.name))
+    return Field(db, entries, Schedule(len(entries), repetitions))

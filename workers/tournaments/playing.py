@@ -1,0 +1,76 @@
+"""Plays one pack: what the cache does not hold goes to the sandbox, and the moves go to Mongo.
+
+Whatever goes wrong here is our failure, and stores no move. A pack that has failed once is halved, again and
+again, so a pairing that always fails ends alone and takes no other with it.
+"""
+
+import numpy as np
+
+from scheme import LANGUAGE_VERSION
+from scheme.tournament.results import Results
+from scheme.tournament.schedule import Ints
+from store.database import Database
+from store.jobs import Lease
+from store.tournaments import packs, tournaments
+from store.tournaments.packs import Moves
+from store.tournaments.tournaments import TOURNAMENTS, Hold, Tournament
+from workers.sandbox import Played, shared_sandbox
+from workers.tournaments.cache import Cache
+from workers.tournaments.field import Field
+from workers.tournaments.leases import kept_alive
+from workers.tournaments.plan import PACK_SECONDS
+
+MAX_PACK_SECONDS = 3 * PACK_SECONDS  # A match that has begun is finished.
+
+
+def play_pack(db: Database, lease: Lease) -> None:
+    tournament = tournaments.get(db, lease.document["tournament"])
+    start, stop = lease.document["start"], lease.document["stop"]
+    repetitions = tournament.rules.repetitions
+    first, last = start // repetitions, (stop - 1) // repetitions
+    if tournament.hold is not Hold.NONE:
+        packs.discard(lease)
+    elif tournament.language != LANGUAGE_VERSION:
+        lease.fail(
+            "This tournament began under another version of the language. Cancel it and start it anew."
+        )
+    elif lease.attempt > 1 and first < last:
+        packs.shrink(lease, (first + last + 1) // 2 * repetitions)
+    else:
+        with kept_alive(lease):
+            played = _play(db, tournament, start, stop)
+        packs.record_moves(lease, *played)
+    if not packs.any_unclaimed(db, tournament.id):
+        TOURNAMENTS.wake(db, tournament.id)
+
+
+def give_up(db: Database, lease: Lease, cause: str) -> None:
+    """End a pack as our failure, and say whose pairing it holds."""
+    field = Field.of(db, tournaments.get(db, lease.document["tournament"]))
+    a, b, _ = field.schedule.locate(lease.document["start"])
+    lease.fail(f"{field.names[a]} against {field.names[b]}: {cause}")
+
+
+def _play(db: Database, tournament: Tournament, start: int, stop: int) -> tuple[Moves, int, float]:
+    """The moves from `start` on, how many pairings came from the cache, and the seconds for the rest."""
+    field = Field.of(db, tournament)
+    cache = Cache(db, tournament, field)
+    openings = field.schedule.openings(start, stop)
+    known = cache.look_up(openings)
+    played = _in_sandbox(tournament, field, openings[~np.isin(openings, known.records["match"])], stop)
+    fresh = Results.unpack(played.records, played.errors)
+    cache.keep(fresh)
+    reach = played.unplayed or stop
+    known = known.select(known.records["match"] < reach)
+    results = Results.join([known, fresh]).in_order()
+    return Moves(reach, results.records.tobytes(), results.errors), len(known), played.seconds
+
+
+def _in_sandbox(tournament: Tournament, field: Field, openings: Ints, stop: int) -> Played:
+    if not len(openings):
+        return Played(b"", [""], 0, None)
+    rules = tournament.rules
+    a, b, repetition = field.schedule.locate(openings)
+    counts = np.minimum(rules.repetitions - repetition, stop - openings)
+    runs = np.array([openings, counts, a, b]).tolist()
+    return shared_sandbox().play(field.sources, runs, rules, MAX_PACK_SECONDS)

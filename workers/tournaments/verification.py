@@ -1,0 +1,166 @@
+"""Checks a results bundle by playing its matches again, in a sandbox and with no servers.
+
+A bundle comes from a stranger, so all that is read from it has a limit, and its matches are streamed.
+"""
+
+import csv
+import io
+import itertools
+import random
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+from pydantic import ValidationError
+
+from scheme import LANGUAGE_VERSION, ReadError, read_program
+from scheme.tournament.payoffs import plain
+from scheme.tournament.results import Results
+from scheme.tournament.schedule import Schedule
+from scheme.tournament.standings import ranks
+from store.errors import Refused
+from store.tournaments.rosters import MAX_FIELD_CHARACTERS
+from workers.sandbox import Sandbox
+from workers.spreadsheets import as_text
+from workers.tournaments import limits, tables
+from workers.tournaments.bundle import BUNDLE_FORMAT, MANIFEST, MATCHES, STANDINGS, Manifest
+
+MAX_LINE_LENGTH = 10_000
+MATCHES_IN_A_BATCH = 5000
+BATCH_SECONDS = 2
+
+_COMPARED = tables.MATCH_COLUMNS[3:9]  # Moves, scores and fuel. The wording of an error is no result.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError, csv.Error, ReadError)
+
+Row = list[str]
+
+
+class Verification:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self.manifest = self._read_manifest()
+        self._names = sorted(self.manifest.programs)
+        self._sources = self._read_sources()
+        self._schedule = Schedule(len(self._names), self.manifest.rules.repetitions)
+        self._halves: Counter[tuple[int, str, str]] = Counter()  # By program, its move and its opponent's.
+        self.matches = self._schedule.matches
+
+    def differences(self, sample: int, on_replayed: Callable[[int], None]) -> Iterator[str]:
+        """Replay `sample` matches, chosen at random, and hold the standings against all the stated moves."""
+        chosen: Container[int] = range(self.matches)
+        if sample < self.matches:
+            chosen = set(random.sample(range(self.matches), sample))
+        stated = ((number, row) for number, row in enumerate(self._stated_matches()) if number in chosen)
+        with Sandbox() as sandbox:
+            while batch := dict(itertools.islice(stated, MATCHES_IN_A_BATCH)):
+                for row, replayed in zip(batch.values(), self._replay(sandbox, list(batch)), strict=True):
+                    if words := _disagreement(_COMPARED, row[3:], replayed, "the replay gives"):
+                        yield f"{row[0]} against {row[1]}, repetition {row[2]}: {words}"
+                on_replayed(len(batch))
+        yield from self._wrong_standings()
+
+    def _read_manifest(self) -> Manifest:
+        try:
+            manifest = Manifest.model_validate_json(self._text(MANIFEST, MAX_FIELD_CHARACTERS))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise Refused(
+                " ".join(map(str, [MANIFEST, "is not valid:", *fault["loc"], fault["msg"]]))
+            ) from error
+        if manifest.format > BUNDLE_FORMAT or manifest.language != LANGUAGE_VERSION:
+            raise Refused(
+                f"The bundle has format {manifest.format} and language version {manifest.language}; "
+                f"this Parley has {BUNDLE_FORMAT} and {LANGUAGE_VERSION}. Use the release that made it."
+            )
+        limits.check_rules(manifest.rules)
+        return manifest
+
+    def _read_sources(self) -> list[str]:
+        programs, room = {}, MAX_FIELD_CHARACTERS
+        for name in self._names:
+            member = self.manifest.programs[name]
+            programs[name] = read_program(self._text(member, room), member)
+            room -= len(programs[name].text)
+        limits.check_field(programs, self.manifest.rules)
+        return [program.text for program in programs.values()]
+
+    def _stated_matches(self) -> Iterator[Row]:
+        """The rows, once it is known that each match is there, once and in its turn."""
+        labels = list(map(as_text, self._names))
+        rows = self._rows(MATCHES)
+        pairs = itertools.combinations_with_replacement(range(len(labels)), 2)
+        for a, b in pairs:
+            for repetition in range(self._schedule.repetitions):
+                row = next(rows, [])
+                if row[:3] != [labels[a], labels[b], str(repetition)] or len(row) < len(tables.MATCH_COLUMNS):
+                    match = f"{self._names[a]} against {self._names[b]}, repetition {repetition}"
+                    raise Refused(f"{MATCHES} lacks the match of {match}, or has it out of order.")
+                self._halves[a, row[3], row[4]] += 1 if a == b else 2
+                self._halves[b, row[4], row[3]] += 1 if a == b else 2
+                yield row
+        if any(rows):
+            raise Refused(f"{MATCHES} has more matches than the tournament.")
+
+    def _replay(self, sandbox: Sandbox, wanted: list[int]) -> Iterator[Sequence[object]]:
+        rules, numbers = self.manifest.rules, np.array(wanted)
+        while len(numbers):
+            a, b, repetition = self._schedule.locate(numbers)
+            starts = np.flatnonzero((np.diff(numbers, prepend=-2) > 1) | (repetition == 0))
+            runs = np.array([numbers[starts], np.diff(starts, append=len(numbers)), a[starts], b[starts]])
+            played = sandbox.play(self._sources, runs.tolist(), rules, BATCH_SECONDS)
+            results = Results.unpack(played.records, played.errors)
+            done, numbers = np.split(numbers, np.searchsorted(numbers, [played.unplayed or self.matches]))
+            standing_for = np.searchsorted(results.records["match"], done, side="right") - 1
+            yield from tables.match_cells(results.select(standing_for), rules.payoffs)
+
+    def _wrong_standings(self) -> Iterator[str]:
+        totals = [Fraction()] * len(self._names)
+        for (place, *moves), halves in self._halves.items():
+            totals[place] += Fraction(str(self.manifest.rules.payoffs.score(*moves)[0])) * halves / 2
+        rows = list(itertools.islice(self._rows(STANDINGS), len(totals) + 1))
+        stated = {row[1]: [row[0], row[2]] for row in rows if len(row) > 2}
+        if len(rows) != len(totals):
+            yield f"{STANDINGS} does not have one line for each program"
+        for name, rank, total in zip(self._names, ranks(totals), totals, strict=True):
+            line = stated.get(str(as_text(name)), ["missing"] * 2)
+            if words := _disagreement(("rank", "score"), line, (rank, plain(total)), "its moves give"):
+                yield f"the standing of {name}: {words}"
+
+    def _open(self, member: str) -> io.TextIOWrapper:
+        try:
+            return io.TextIOWrapper(self._archive.open(member), "utf-8", newline="")
+        except (KeyError, RuntimeError):  # It is not there, or it is encrypted.
+            raise Refused(f"This is no whole results bundle: it has no readable {member}.") from None
+
+    def _text(self, member: str, most: int) -> str:
+        with self._open(member) as file:
+            text = file.read(most + 1)
+        if len(text) > most:
+            raise Refused(f"{member} makes the bundle larger than any tournament.")
+        return text
+
+    def _rows(self, member: str) -> Iterator[Row]:
+        with self._open(member) as file:
+            yield from itertools.islice(csv.reader(iter(lambda: file.readline(MAX_LINE_LENGTH), "")), 1, None)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Verification]:
+    """Damage is refused with its cause, also where it comes to light only during the replay."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield Verification(archive)
+    except _DAMAGE as error:
+        raise Refused(f"{path} is damaged, or no results bundle: {error}") from error
+
+
+def _disagreement(columns: Sequence[str], stated: Row, true: Sequence[object], source: str) -> str:
+    cells = zip(columns, stated, map(str, true), strict=False)
+    return "; ".join(
+        f"{column} is {said}, but {source} {found}" for column, said, found in cells if said != found
+    )
