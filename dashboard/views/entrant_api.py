@@ -1,0 +1,131 @@
+"""The entrant's API: join, enter, check and practise. An entrant reaches only what is their own."""
+
+from typing import Any
+
+from apiflask import APIBlueprint
+from pydantic import BaseModel, RootModel
+
+from dashboard import current
+from dashboard.access import allow, public
+from dashboard.bodies import Body
+from dashboard.protection import limiter
+from dashboard.views.entrants import JOIN_RATE, entrant
+from dashboard.views.tournament_api import NamedSource
+from store.tokens import Role
+from workers.tournaments import entries, sources, trials
+from workers.tournaments.entries import Admitted, OwnEntry
+from workers.tournaments.sources import Remark
+
+PRACTICE_RATE = "20/minute"
+SAVE_RATE = "60/minute"
+CHECK_RATE = "120/minute"
+
+blueprint = APIBlueprint(
+    "entrant_api", __name__, url_prefix="/api/tournaments/<tournament_id>", tag="Entrants"
+)
+_entrants_only = allow(Role.ENTRANT, scope="tournament_id")
+
+
+class NewEntrant(Body):
+    invitation: str  # The last part of the link for entrants.
+    name: str
+
+
+class Source(Body):
+    source: str
+
+
+class AdmittedEntrant(RootModel[Admitted]):
+    pass
+
+
+class SavedEntry(RootModel[OwnEntry]):
+    pass
+
+
+class OwnEntries(BaseModel):
+    entries: list[OwnEntry]
+
+
+class Remarks(BaseModel):
+    remarks: list[Remark]
+
+
+class Practice(BaseModel):
+    id: str
+    opponents: list[str]
+    matches: list[list[dict[str, Any]]] | None  # Once played: for each opponent, your side and then its.
+    failure: str | None
+
+
+@blueprint.post("/entrants")
+@public
+@limiter.limit(JOIN_RATE)
+@blueprint.input(NewEntrant, arg_name="body")
+@blueprint.output(AdmittedEntrant, status_code=201)
+def join(tournament_id: str, body: NewEntrant) -> Admitted:
+    """Join a tournament, and get an entrant's token."""
+    entries.invited_to(current.context(), tournament_id, body.invitation)
+    return entries.admit(current.context(), tournament_id, body.name)
+
+
+@blueprint.get("/entries")
+@_entrants_only
+@blueprint.output(OwnEntries)
+def own_entries(tournament_id: str) -> OwnEntries:
+    """Your entries, each in the version that plays."""
+    return OwnEntries(entries=entries.own_entries(current.context(), entrant()))
+
+
+@blueprint.put("/entries/<int:slot>")
+@_entrants_only
+@limiter.limit(SAVE_RATE)
+@blueprint.input(NamedSource, arg_name="body")
+@blueprint.output(SavedEntry)
+def submit(tournament_id: str, slot: int, body: NamedSource) -> OwnEntry:
+    """Enter a program, or replace one. Your slots are numbered from 1."""
+    return entries.submit(current.context(), entrant(), slot, body.name, sources.read_one(body.source))
+
+
+@blueprint.delete("/entries/<int:slot>")
+@_entrants_only
+@limiter.limit(SAVE_RATE)
+@blueprint.output(OwnEntries)
+def withdraw(tournament_id: str, slot: int) -> OwnEntries:
+    """Withdraw an entry."""
+    entries.withdraw(current.context(), entrant(), slot)
+    return OwnEntries(entries=entries.own_entries(current.context(), entrant()))
+
+
+@blueprint.post("/checks")
+@_entrants_only
+@limiter.limit(CHECK_RATE)
+@blueprint.input(Source, arg_name="body")
+@blueprint.output(Remarks)
+def check(tournament_id: str, body: Source) -> Remarks:
+    """Find read errors, unbound names and a wrong shape, without running anything."""
+    return Remarks(remarks=sources.remarks(body.source))
+
+
+@blueprint.post("/practice")
+@_entrants_only
+@limiter.limit(PRACTICE_RATE)
+@blueprint.input(Source, arg_name="body")
+@blueprint.output(Practice, status_code=202)
+def practise(tournament_id: str, body: Source) -> Practice:
+    """Have a program played against the house programs and itself."""
+    return _practice(trials.practise(current.context(), entrant(), sources.read_one(body.source)))
+
+
+@blueprint.get("/practice/<trial_id>")
+@_entrants_only
+@blueprint.output(Practice)
+def practice(tournament_id: str, trial_id: str) -> Practice:
+    """Moves, fuel and traces, once they are there."""
+    return _practice(trial_id)
+
+
+def _practice(trial_id: str) -> Practice:
+    trial = trials.practice_of(current.context(), entrant(), trial_id)
+    opponents = [name for name, _ in trial.opponents]
+    return Practice(id=trial.id, opponents=opponents, matches=trial.matches, failure=trial.failure)
