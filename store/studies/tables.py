@@ -88,10 +88,10 @@ TURNS = Jobs(
 )
 """A transcript that needs an action. Once it is settled, it is a memo entry.
 
-study, memo (the study's `memo` number, or None if no other ask may use it), place, kind, opening and screen (the
-first and last observations, cut at 2,000 characters), transcript and form (dumped), question, ask and agent
-(whom it was opened for), open, (opened), holds: [{claim, participant, until}], answers: [{claim, participant,
-action}], (gold: the accepted commands, on one person's copy of a gold turn).
+study, memo (the study's `memo` number, or None if no other ask may use it), place, kind, opening and screen
+(the first and last observations, cut at 2,000 characters), transcript and form (dumped), question, ask and
+agent (whom it was opened for), open, (opened), holds: [{claim, participant, until}], answers: [{claim,
+participant, action}], (gold: the accepted commands, on one person's copy of a gold turn).
 
 While it is settled: entry (the id that steps and retractions name), action, authors, settled, uses (how
 often it saved a turn), (basis: {ask, start, end}, the positions that it rests on if an agent gave it).

@@ -6,6 +6,7 @@ from store.studies.records import NewQuestion
 from store.studies.settings import StudySettings
 from store.studies.tables import ASKS, CLAIMS, STEPS, TURNS
 from tests.support.post import Post, deliver
+from tests.support.waiting import wait_for
 from workers.studies import claims, people, questions, studies
 
 
@@ -30,11 +31,38 @@ def summing(transcript):
 
 
 def sum_of(*numbers):
-    def tree(part):
-        half = len(part) // 2
-        return f"({tree(part[:half])} {tree(part[half:])})" if half else f"({part[0]})"
+    return f"sum {_tree(numbers)}"
 
-    return f"sum {tree(numbers)}"
+
+def parity(transcript):
+    """`parity ((odd) (even))`. It has only a few screens, so the memo can learn them all."""
+    screen = transcript[-1]
+    if len(transcript) == 1:
+        return f"view {screen.split()[-1]}"
+    if len(transcript) > 3:
+        return "reply odd" if screen.count("odd") % 2 else "reply even"
+    return "\n".join(f"ask parity {each}" for each in screen.split()) if "#" in screen else f"reply {screen}"
+
+
+def parity_of(*numbers):
+    return "parity " + _tree(["odd" if each % 2 else "even" for each in numbers])
+
+
+def peeling(transcript):
+    """`peel (((core)))` takes off one layer an ask, with the same few screens at any depth."""
+    last = transcript[-1].split()[-1]
+    if len(transcript) == 1:
+        return f"view {last}"
+    return f"ask peel {last}" if last.startswith("#") else f"reply {last}"
+
+
+def onion(layers):
+    return f"peel {'(' * layers}core{')' * layers}"
+
+
+def _tree(leaves):
+    half = len(leaves) // 2
+    return f"({_tree(leaves[:half])} {_tree(leaves[half:])})" if half else f"({leaves[0]})"
 
 
 class Lab:
@@ -91,6 +119,17 @@ class Lab:
                     self.submit(name, claim, policy(claim.transcript))
                     taken += 1
         return taken
+
+    def finish(self, question_id, policy=None, *names):
+        """Wait for a question to stop, while people take its turns if there is a policy. Gives its answer."""
+
+        def stopped():
+            if policy:
+                self.work(policy, *names)
+            return self.question(question_id).status != "running"
+
+        wait_for(stopped, 240 if not isinstance(self.context.bus, Post) else 0)
+        return self.question(question_id).answer
 
     def find(self, table, **where):
         return list(self.context.db[table].find({"study": self.id, **where}))

@@ -1,0 +1,146 @@
+"""The engine on real Redis, Mongo and Celery workers."""
+
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+from random import Random
+from threading import Barrier
+
+import psutil
+import pytest
+
+from store.studies.tables import ASKS, CLAIMS, QUESTIONS, TALLIES, TURNS
+from tests.studies.lab import Lab, onion, parity, parity_of, peeling, sum_of, summing
+from tests.studies.stutter import twice
+from tests.support.cluster import RunningCluster
+from tests.support.waiting import wait_for
+from workers.context import Context
+from workers.studies import studies
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """Not the shared one, since these tests restart it and flush its Redis."""
+    with RunningCluster(tmp_path_factory.mktemp("studies") / "data") as running:
+        yield running
+
+
+@contextmanager
+def lone_worker(servers, module, processes):
+    """One Celery worker, and no reconciler to make up for a message that the engine forgets."""
+    command = [sys.executable, "-m", module, "tests", "lone", "asks,humans,learners", str(processes)]
+    with (
+        closing(Context.open(servers)) as context,
+        subprocess.Popen(command, env=os.environ | servers.as_environment(), cwd=ROOT) as process,
+    ):
+        try:
+            yield context, psutil.Process(process.pid)
+        finally:
+            process.terminate()
+
+
+def wait_until_idle(lab):
+    outstanding = {"job.due": {"$exists": True}}
+    wait_for(lambda: not any(lab.find(table, **outstanding) for table in (ASKS, TURNS, QUESTIONS, ASKS)))
+
+
+def test_thirty_people_claim_one_turn_at_the_same_moment_and_one_gets_it(cluster):
+    lab, names, together = Lab(cluster.context), [f"person {n}" for n in range(30)], Barrier(30)
+
+    def claim(name):
+        lab.person(name)
+        together.wait()
+        return lab.claim(name)
+
+    for number in range(3):
+        question = lab.ask(f"Who gets turn {number}?")
+        wait_for(lambda: lab.find(TURNS, open=True))
+        with ThreadPoolExecutor(30) as pool:
+            [(winner, won)] = [pair for pair in zip(names, pool.map(claim, names), strict=True) if pair[1]]
+        lab.submit(winner, won, f"reply {winner}")
+        assert lab.finish(question) == winner
+    assert len(lab.find(CLAIMS)) == 3
+
+
+def test_a_chain_of_asks_1000_deep_finishes_on_a_single_worker_process(context, servers):
+    with lone_worker(servers, "workers.worker", processes=1) as (real, worker):
+        lab = Lab(real)
+        assert lab.finish(lab.ask(onion(3)), peeling) == "core"
+        question = lab.ask(onion(1000))
+        assert lab.finish(question) == "core"
+        assert len(worker.children()) == 1
+        assert sorted(ask["depth"] for ask in lab.find(ASKS, question=question)) == list(range(1000))
+
+
+def test_with_every_message_delivered_twice_answers_and_counts_are_unchanged(context, servers):
+    def outcome(lab):
+        asked = [lab.ask(sum_of(1, 2, 1, 2, 3, 4, 3, 5))]
+        answers = [lab.finish(asked[0], summing, "ann", "bob", "cy")]
+        asked.append(lab.ask(sum_of(3, 4, 1, 2)))
+        answers.append(lab.finish(asked[1], summing, "ann", "bob", "cy"))
+        wait_until_idle(lab)
+        tallies = [sum(each.get(source, 0) for each in lab.find(TALLIES)) for source in ("person", "memo")]
+        return answers, lab.counts(), tallies, [lab.question(each).turns for each in asked]
+
+    calm = outcome(Lab(context, answers_per_turn=3, routing="learner"))
+    with lone_worker(servers, "tests.studies.stutter", processes=2) as (real, _):
+        real.db.notify = twice(real.db.notify)
+        assert outcome(Lab(real, answers_per_turn=3, routing="learner")) == calm
+    assert calm[0] == ["21", "10"]
+
+
+def test_after_a_restart_a_half_answered_partly_memorised_question_goes_on(cluster):
+    lab, screens = Lab(cluster.context), []
+
+    def remembering(transcript):
+        screens.append(transcript)
+        return summing(transcript)
+
+    assert lab.finish(lab.ask(sum_of(1, 2, 3, 4)), remembering) == "10"
+    question, taught = lab.ask(sum_of(1, 2, 3, 4, 5, 6, 7, 8)), len(screens)
+    wait_for(lambda: lab.work(remembering, most=1) and len(screens) == taught + 3)
+    held = wait_for(lambda: lab.claim("bob"))
+    wait_until_idle(lab)
+    before = lab.steps(question)
+    assert {step["source"] for step in before} == {"memo", "person"}
+
+    lab.context = cluster.restart(signal.SIGKILL).context
+    assert lab.claim("bob").id == held.id
+    assert lab.finish(question, remembering, "ann", "bob") == "36"
+    assert lab.steps(question)[: len(before)] == before
+    assert len(set(screens)) == len(screens)
+
+
+@pytest.mark.parametrize("routing", ["people", "learner"])
+def test_a_task_taught_on_small_inputs_needs_no_person_on_a_large_one(cluster, routing):
+    lab = Lab(cluster.context, routing=routing)
+    for small in ([0, 0, 1, 1], [0, 1, 1, 0], [0, 0, 0, 1], [0, 1, 0, 0], [0, 1, 0, 1], [1, 1, 1, 1]):
+        lab.finish(lab.ask(parity_of(*small)), parity)
+    numbers = Random(routing).choices([0, 1], k=100)
+    question = lab.ask(parity_of(*numbers))
+    assert lab.finish(question) == ("odd" if sum(numbers) % 2 else "even")
+    assert lab.sources(question) == {"memo": 2 * 100 + 3 * 99}
+    assert studies.summary(lab.context, lab.id).open_turns == 0
+
+
+def test_with_redis_flushed_in_mid_run_the_question_finishes(cluster):
+    lab = Lab(cluster.context)
+    question = lab.ask(parity_of(*range(1, 62)))
+
+    def flushed_with_asks_queued():
+        lab.work(parity, most=1)
+        if queued := cluster.context.bus.depths()["asks"]:
+            cluster.flush_redis()
+        return queued
+
+    for _ in range(2):
+        wait_for(flushed_with_asks_queued, every=0.002)
+    assert lab.question(question).status == "running"
+    assert lab.finish(question, parity) == "odd"
+    assert lab.question(question).turns == len(lab.steps(question)) == 2 * 61 + 3 * 60
