@@ -1,0 +1,1 @@
+"""What a participant can do around their turns: join, practise, and finish."""
