@@ -1,0 +1,50 @@
+// Sub-questions as rows. A row is {to, text}, where `to` is "" for a fresh helper, or a pointer such as "@3".
+
+import { element } from "../api.js";
+
+const list = document.getElementById("rows");
+
+export const fields = () => [...list.querySelectorAll("textarea")];
+export const read = () => fields().map((field) => ({ to: field.dataset.to, text: field.value }));
+
+export function write(rows) {
+  list.replaceChildren();
+  for (const { to, text } of rows?.length ? rows : [{}]) add(to, text);
+}
+
+export function add(to = "", text = "") {
+  const field = element("textarea", { rows: 1, value: text });
+  field.dataset.to = to;
+  const remove = element("button", { type: "button", className: "quiet" }, "Remove");
+  const row = element("li", {}, element("label"), element("div", { className: "with-button" }, field, remove));
+  remove.onclick = () => {
+    row.remove();
+    write(read());
+    fields().at(-1).focus();
+    changed();
+  };
+  list.append(row);
+  number();
+  return field;
+}
+
+// A row for a follow-up to an earlier helper. It takes the place of an empty one.
+export function addressTo(agent) {
+  write([...read().filter((row) => row.text.trim()), { to: agent }]);
+  fields().at(-1).focus();
+  changed();
+}
+
+function number() {
+  fields().forEach((field, index) => {
+    const [label, remove] = field.closest("li").querySelectorAll("label, button");
+    label.htmlFor = field.id = `row-${index + 1}`;
+    label.textContent = `Sub-question ${index + 1}${field.dataset.to ? `, to ${field.dataset.to}` : ""}`;
+    remove.ariaLabel = `Remove sub-question ${index + 1}`;
+    remove.hidden = list.children.length === 1 && !field.dataset.to;
+  });
+}
+
+function changed() {
+  list.dispatchEvent(new Event("input", { bubbles: true }));
+}

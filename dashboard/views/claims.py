@@ -1,0 +1,184 @@
+"""The API that participants work through, and that makes them."""
+
+from typing import Any
+
+from apiflask import APIBlueprint
+from flask import Response
+from pydantic import BaseModel, Field
+
+from dashboard import current
+from dashboard.access import allow
+from dashboard.bodies import Body
+from dashboard.participant import shift
+from hch.amplification.forms import Compare, Score, Vote
+from hch.commands import Commands
+from hch.turns import Form
+from store.studies.records import Flag
+from store.tokens import Role
+from workers.context import Context
+from workers.crowd import enrolment
+from workers.crowd.shifts import State
+from workers.studies import claims, studies
+
+blueprint = APIBlueprint("claims", __name__, url_prefix="/api", tag="Participants")
+
+NOT_YOURS = {404: "The claim was never yours", 409: "The claim is no longer yours"}
+
+
+class NewParticipant(Body):
+    name: str = Field(min_length=1, max_length=200)
+    study: str = studies.DEFAULT
+
+
+class Admission(BaseModel):
+    id: str
+    token: str
+    link: str = Field(description="Signs a browser in as this participant.")
+
+
+class Lease(BaseModel):
+    seconds_left: float
+
+
+class ClaimedTurn(Lease):
+    id: str
+    transcript: list[str] = Field(description="Screens and commands in turn, ending with a screen.")
+    form: dict[str, Any] = Field(description="`kind` says what sort of action is wanted.")
+    lease_seconds: int
+    draft: str
+
+
+class Answer(Body):
+    command: str
+
+
+class Renewal(Body):
+    draft: str | None = None
+
+
+class Complaint(Body):
+    reason: Flag
+    note: str = ""
+
+
+class Stored(BaseModel):
+    stored: bool = True
+
+
+class Progress(BaseModel):
+    state: State
+    turns: int
+    session_turns: int
+    minutes_left: int | None
+
+
+@blueprint.post("/participants")
+@allow(Role.ADMIN)
+@blueprint.input(NewParticipant)
+@blueprint.output(Admission, status_code=201)
+@blueprint.doc(responses={404: "No such study"})
+def add_participant(json_data: NewParticipant) -> Admission:
+    """Make a participant."""
+    context = current.context()
+    admitted = enrolment.admit(context, json_data.name, json_data.study)
+    link = context.settings.link(f"/signin?token={admitted.token}")
+    return Admission(id=admitted.participant_id, token=admitted.token, link=link)
+
+
+@blueprint.post("/claims")
+@allow(Role.PARTICIPANT)
+@blueprint.output(ClaimedTurn)
+@blueprint.doc(responses={204: "There is no work"})
+def claim() -> ClaimedTurn | Response:
+    """Claim a turn, or get the one that you hold."""
+    mine = shift()
+    claimed = mine.claim()
+    if claimed is None:
+        return Response(status=204)
+    return ClaimedTurn(
+        id=claimed.id,
+        transcript=list(claimed.transcript),
+        form={"kind": claimed.form.kind, **_shown_of(claimed.form)},
+        seconds_left=claimed.seconds_left,
+        lease_seconds=mine.study.settings.lease_seconds,
+        draft=claimed.draft,
+    )
+
+
+@blueprint.post("/claims/<claim_id>")
+@allow(Role.PARTICIPANT)
+@blueprint.input(Answer)
+@blueprint.output(Stored)
+@blueprint.doc(responses={422: "The command has a mistake, and the claim is kept", **NOT_YOURS})
+def submit(claim_id: str, json_data: Answer) -> Stored:
+    """Answer a turn. Sent again, it counts once."""
+    claims.submit(*_asker(), claim_id, json_data.command)
+    return Stored()
+
+
+@blueprint.post("/claims/<claim_id>/renew")
+@allow(Role.PARTICIPANT)
+@blueprint.input(Renewal)
+@blueprint.output(Lease)
+@blueprint.doc(responses=NOT_YOURS)
+def renew(claim_id: str, json_data: Renewal) -> Lease:
+    """Start the lease afresh, and keep a draft."""
+    return Lease(seconds_left=claims.renew(*_asker(), claim_id, json_data.draft).seconds_left)
+
+
+@blueprint.post("/claims/<claim_id>/skip")
+@allow(Role.PARTICIPANT)
+@blueprint.output(Stored)
+@blueprint.doc(responses=NOT_YOURS)
+def skip(claim_id: str) -> Stored:
+    """Leave a turn to others."""
+    claims.skip(*_asker(), claim_id)
+    return Stored()
+
+
+@blueprint.post("/claims/<claim_id>/flag")
+@allow(Role.PARTICIPANT)
+@blueprint.input(Complaint)
+@blueprint.output(Stored)
+@blueprint.doc(responses=NOT_YOURS)
+def flag(claim_id: str, json_data: Complaint) -> Stored:
+    """Leave a turn, and tell the researcher what is wrong with it."""
+    claims.flag(*_asker(), claim_id, json_data.reason, json_data.note)
+    return Stored()
+
+
+@blueprint.get("/progress")
+@allow(Role.PARTICIPANT)
+@blueprint.output(Progress)
+def progress() -> Progress:
+    """How far you are, and whether there may be more work."""
+    mine = shift()
+    return Progress(
+        state=mine.state,
+        turns=mine.turns,
+        session_turns=mine.terms.session_turns,
+        minutes_left=mine.minutes_left,
+    )
+
+
+def _asker() -> tuple[Context, str]:
+    return current.context(), current.identity().subject
+
+
+def _shown_of(form: Form) -> dict[str, object]:
+    """Only what the screen shows too. A form of commands also holds all that is behind the pointers."""
+    match form:
+        case Commands():
+            return {"exhausted": form.exhausted}
+        case Score():
+            return {
+                "screen": form.screen(),
+                "question": form.question,
+                "subject": form.subject,
+                "top": form.TOP,
+            }
+        case Compare():
+            return {"screen": form.screen(), "first": form.first, "second": form.second}
+        case Vote():
+            return {"screen": form.screen(), "options": form.options}
+    return {}

@@ -1,0 +1,85 @@
+"""A participant's own pages: the practice, the work, and the end."""
+
+from typing import Annotated
+
+from apiflask import APIBlueprint
+from flask import redirect, render_template, request
+from flask.typing import ResponseReturnValue
+from pydantic import BaseModel, Field
+
+from dashboard.access import allow
+from dashboard.bodies import Body
+from dashboard.participant import own_url, shift
+from hch.errors import Mistake
+from store.tokens import Role
+from workers.crowd import practice
+from workers.studies import claims
+
+MAX_PRACTICE_COMMAND = 2000
+
+blueprint = APIBlueprint("work", __name__, tag="Participants")
+blueprint.add_app_template_global(own_url)
+
+
+class Attempt(Body):
+    commands: list[Annotated[str, Field(max_length=MAX_PRACTICE_COMMAND)]] = Field(
+        max_length=len(practice.LESSONS), description="Those of all the steps so far."
+    )
+
+
+class PracticeStep(BaseModel):
+    coaching: str
+    transcript: list[str]
+    steps: int
+    done: bool
+
+
+@blueprint.get("/work")
+@allow(Role.PARTICIPANT)
+@blueprint.doc(hide=True)
+def page() -> ResponseReturnValue:
+    mine = shift()
+    if mine.needs_practice:
+        return redirect(own_url(".practice_page"))
+    return render_template(
+        "crowd/work.html", shift=mine, commands=practice.COMMANDS, max_note=claims.MAX_NOTE
+    )
+
+
+@blueprint.get("/practice")
+@allow(Role.PARTICIPANT)
+@blueprint.doc(hide=True)
+def practice_page() -> str:
+    return render_template("crowd/practice.html", commands=practice.COMMANDS)
+
+
+@blueprint.post("/api/practice")
+@allow(Role.PARTICIPANT)
+@blueprint.input(Attempt)
+@blueprint.output(PracticeStep)
+@blueprint.doc(responses={422: "A command is not what its step asks for"})
+def practise(json_data: Attempt) -> PracticeStep:
+    """Replay the practice up to its next step."""
+    try:
+        stage = practice.replay(json_data.commands)
+    except Mistake as mistake:
+        raise claims.Mistaken(str(mistake)) from mistake
+    if done := not stage.transcript:
+        shift().reach("practised")
+    return PracticeStep(
+        coaching=stage.coaching, transcript=list(stage.transcript), steps=len(practice.LESSONS), done=done
+    )
+
+
+@blueprint.route("/finish", methods=["GET", "POST"])
+@allow(Role.PARTICIPANT)
+@blueprint.doc(hide=True)
+def finish() -> ResponseReturnValue:
+    """Asks first, unless their part is done and there is nothing to go back to."""
+    mine = shift()
+    if request.method == "POST":
+        mine.finish()
+        return redirect(own_url(".finish"))
+    if mine.is_done and mine.may_finish and not mine.enrolment.finished:
+        mine.finish()
+    return render_template("crowd/finish.html", shift=shift())

@@ -1,0 +1,68 @@
+import threading
+from dataclasses import dataclass
+
+import pytest
+from werkzeug.serving import make_server
+
+from store.studies.settings import StudySettings
+from tests.support.post import deliver
+from workers.context import Context
+from workers.crowd import enrolment
+from workers.studies import questions, studies
+
+
+@dataclass
+class Lab:
+    """A study on the `context` fixture, seen from the researcher's side."""
+
+    context: Context
+    id: str
+
+    def ask(self, text):
+        question_id = questions.ask(self.context, text, self.id)
+        deliver(self.context)
+        return question_id
+
+    def answer_to(self, question_id):
+        deliver(self.context)
+        return questions.get(self.context, question_id).answer
+
+    def admit(self, name="somebody"):
+        return enrolment.admit(self.context, name, self.id)
+
+    @property
+    def path(self):
+        """That of its link."""
+        return enrolment.join_link(self.context, self.id).removeprefix(self.context.settings.public_url)
+
+
+@pytest.fixture
+def new_lab(context):
+    def make(**settings):
+        return Lab(context, studies.create(context, StudySettings(name="Small sums", **settings)).id)
+
+    return make
+
+
+@pytest.fixture
+def lab(new_lab):
+    return new_lab()
+
+
+@pytest.fixture
+def site(_app, client_of, context):
+    """The address of the dashboard on `context`, whose clock the test moves. Jobs run after each request."""
+    one_at_a_time = threading.Lock()
+
+    def serve(environ, start_response):
+        with one_at_a_time:
+            response = _app(environ, start_response)
+            if environ["REQUEST_METHOD"] == "POST":
+                deliver(context)
+            return response
+
+    server = make_server("127.0.0.1", 0, serve, threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.02]).start()
+    yield f"http://127.0.0.1:{server.port}"
+    server.shutdown()
+    server.server_close()
