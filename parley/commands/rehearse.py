@@ -1,0 +1,133 @@
+import json
+import re
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hch.tasks import TASKS
+from hch.tasks.catalogue import MAX_SIZE, MIN_SIZE
+from store.studies.settings import MAX_ANSWERS_PER_TURN, StudySettings
+
+if TYPE_CHECKING:
+    from parley.rehearsal.run import Outcome, Plan
+
+MAX_PARTICIPANTS = 500
+MAX_QUESTIONS = 1000
+_SECONDS = r"(\d{1,4}(?:\.\d+)?|\.\d+)"
+
+
+def _think(ctx: click.Context, param: click.Parameter, value: str) -> tuple[float, float]:
+    found = re.fullmatch(rf"{_SECONDS}(?:-{_SECONDS})?s?", value.replace(" ", ""))
+    if not found:
+        raise click.BadParameter(f"'{value}' is not a number of seconds such as 2, or a range such as 1-3.")
+    least, most = sorted((float(found[1]), float(found[2] or found[1])))
+    return least, most
+
+
+def _chance(ctx: click.Context, param: click.Parameter, value: float) -> float:
+    if not 0 <= value < 1:
+        raise click.BadParameter(f"{value:g} is not from 0 to under 1. Write 5% as 0.05.")
+    return value
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("tasks", metavar="[TASK]...", nargs=-1, type=click.Choice(TASKS, case_sensitive=False))
+@click.option("--size", default=16, type=click.IntRange(MIN_SIZE, MAX_SIZE), help="The size of an instance.")
+@click.option("--questions", default=3, type=click.IntRange(1, MAX_QUESTIONS), help="Instances of each task.")
+@click.option("--participants", default=5, type=click.IntRange(1, MAX_PARTICIPANTS), help="How many at once.")
+@click.option("--think", default="0", metavar="SECONDS", callback=_think, help="For a turn: 2, or 1-3.")
+@click.option("--error-rate", default=0.0, callback=_chance, help="The chance of a wrong command on a turn.")
+@click.option(
+    "--dropout-rate", default=0.0, callback=_chance, help="The chance of leaving with a turn in hand."
+)
+@click.option("--answers-per-turn", default=1, type=click.IntRange(1, MAX_ANSWERS_PER_TURN))
+@click.option("--memo/--no-memo", default=True)
+@click.option("--assignment", default="anyone", type=click.Choice(["anyone", "same_person", "isolation"]))
+@click.option(
+    "--lease-seconds", default=5, type=click.IntRange(1, 3600), help="How long a dropout's turn waits."
+)
+@click.option("--seed", default=0, help="Chooses the instances.")
+@click.option("--json", "as_json", is_flag=True, help="Print the outcomes as JSON.")
+def command(
+    tasks: tuple[str, ...],
+    size: int,
+    questions: int,
+    participants: int,
+    think: tuple[float, float],
+    error_rate: float,
+    dropout_rate: float,
+    seed: int,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Run a study with scripted participants, to size it before paying anyone.
+
+    Each TASK gets a study of its own: wildcard, assignments, permutation, shortest-path or union-find. By
+    default, all five.
+    """
+    from parley.rehearsal.run import Plan
+    from parley.rehearsal.scripted import Habits
+
+    habits = Habits(think, error_rate, dropout_rate)
+    plans = [
+        Plan(
+            task,
+            StudySettings(name=f"Rehearsal: {task}", **settings),
+            size,
+            questions,
+            participants,
+            habits,
+            seed,
+        )
+        for task in tasks or TASKS
+    ]
+    outcomes = _run(plans)
+    if as_json:
+        click.echo(json.dumps([asdict(each) for each in outcomes], indent=2))
+    else:
+        _print(outcomes)
+
+
+def _run(plans: "list[Plan]") -> "list[Outcome]":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from parley.rehearsal.run import rehearse
+    from parley.rehearsal.stage import staged
+
+    console = Console(stderr=True)
+    with (
+        staged() as (context, url),
+        Progress(console=console, transient=True, disable=not console.is_terminal) as bars,
+    ):
+
+        def one(plan: "Plan") -> "Outcome":
+            bar = bars.add_task(plan.task, total=plan.questions)
+
+            def show(ended: int, turns: int) -> None:
+                bars.update(bar, completed=ended, description=f"{plan.task}, {turns:,} turns")
+
+            return rehearse(context, url, plan, show)
+
+        return [one(plan) for plan in plans]
+
+
+def _print(outcomes: "list[Outcome]") -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    figures = ("right", "accuracy", "human turns", "human minutes", "dropouts", "duration")
+    table = Table("task", *(Column(name, justify="right") for name in figures), box=None, pad_edge=False)
+    for each in outcomes:
+        table.add_row(
+            each.task,
+            f"{each.correct} of {each.questions}",
+            f"{each.accuracy:.0%}",
+            f"{each.human_turns:,}",
+            f"{each.human_seconds / 60:,.1f}",
+            f"{each.dropouts:,}",
+            f"{each.seconds:,.1f} s",
+        )
+    Console(width=100).print(table)
+    click.echo("These participants were scripted. People are slower, and word one question in many ways.")

@@ -1,0 +1,27 @@
+import sys
+
+import click
+
+
+@click.command()
+@click.option(
+    "--study", "study_id", metavar="ID", default="default", show_default=True, help="Whose turns to take."
+)
+@click.option("--name", default="at the terminal", help="What the researcher sees you as.")
+@click.option("--as", "participant_id", metavar="ID", help="Go on as an earlier participant, in their study.")
+def command(study_id: str, name: str, participant_id: str | None) -> None:
+    """Answer turns at the terminal. Piped input is read as commands, a line each."""
+    from parley.cluster import connected
+    from parley.terminal.typists import Keyboard, Pipe
+    from parley.terminal.working import Desk, say
+    from workers.studies import people, studies
+
+    with connected() as context:
+        me = people.get(context, participant_id) if participant_id else people.add(context, study_id, name)
+        settings = studies.get(context, me.study).settings
+        say(f"You are participant {me.id} in {settings.name}. /help explains the commands.", err=True)
+        if settings.instructions:
+            say(settings.instructions)
+        desk = Desk(context, me.id, Keyboard() if sys.stdin.isatty() else Pipe())
+        desk.work()
+        say(f"Turns answered: {desk.answered}.", err=True)

@@ -1,0 +1,1 @@
+"""A study worked by scripted participants, over the real HTTP API."""

@@ -1,0 +1,54 @@
+"""Many scripted participants at once, a thread each."""
+
+import itertools
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import Self
+
+from parley.rehearsal.scripted import Answer, Habits, ScriptedParticipant
+from parley.terminal.waiting import patiently
+from workers.context import Context
+from workers.crowd.enrolment import admit
+
+
+class Crowd:
+    """Works on a study for as long as its `with` block lasts. Whoever drops out is replaced."""
+
+    def __init__(
+        self, context: Context, url: str, study_id: str, size: int, habits: Habits, seed: int = 0
+    ) -> None:
+        self.members: list[ScriptedParticipant] = []
+        self._context, self._url, self._study_id = context, url, study_id
+        self._size, self._habits, self._seed = size, habits, seed
+        self._stop = threading.Event()
+        self._threads = ThreadPoolExecutor(size)
+        self._seats: list[Future[None]] = []
+
+    def __enter__(self) -> Self:
+        self._seats = [self._threads.submit(self._fill_seat, seat) for seat in range(1, self._size + 1)]
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        self._threads.shutdown()
+
+    @property
+    def acknowledged(self) -> list[Answer]:
+        return [answer for member in self.members for answer in member.acknowledged]
+
+    def check(self) -> None:
+        """Raise whatever has stopped a participant."""
+        for seat in self._seats:
+            if seat.done():
+                seat.result()
+
+    def _fill_seat(self, seat: int) -> None:
+        for holder in itertools.count(1):
+            name = f"scripted {seat}.{holder}"
+            admitted = patiently(partial(admit, self._context, name, self._study_id))
+            member = ScriptedParticipant(self._url, admitted.token, self._habits, f"{self._seed} {name}")
+            self.members.append(member)
+            member.work(self._stop)
+            if self._stop.is_set():
+                return

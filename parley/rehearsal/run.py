@@ -1,0 +1,98 @@
+"""One rehearsal: a study of one task's questions, worked to its end."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from hch.tasks import instance
+from parley.rehearsal.crowd import Crowd
+from parley.rehearsal.scripted import Habits
+from parley.terminal.waiting import patiently, watch
+from store.errors import Conflict, Refused
+from store.studies.records import NewQuestion
+from store.studies.settings import StudySettings
+from workers.context import Context
+from workers.studies import people, questions, studies
+
+STRANDED_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    task: str
+    settings: StudySettings
+    size: int
+    questions: int
+    participants: int
+    habits: Habits
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.participants < self.settings.answers_per_turn:
+            raise Refused(
+                f"{self.settings.answers_per_turn} answers a turn need as many participants, "
+                f"not {self.participants}. Raise --participants."
+            )
+
+
+@dataclass(frozen=True)
+class Outcome:
+    task: str
+    study: str
+    questions: int
+    correct: int
+    accuracy: float
+    human_turns: int
+    human_seconds: float
+    dropouts: int
+    seconds: float
+
+
+def rehearse(
+    context: Context, url: str, plan: Plan, show: Callable[[int, int], None] = lambda ended, turns: None
+) -> Outcome:
+    """`show` is told how many questions have ended, and how many turns people have taken."""
+    drawn = [instance(plan.task, plan.size, f"{plan.seed} {number}") for number in range(plan.questions)]
+    study_id = studies.create(context, plan.settings).id
+    start = time.monotonic()
+    ids = questions.add(context, study_id, [NewQuestion(each.question, each.answer) for each in drawn])
+    try:
+        with Crowd(context, url, study_id, plan.participants, plan.habits, plan.seed) as crowd:
+            _see_through(context, study_id, crowd, lambda left, turns: show(len(ids) - left, turns))
+    except BaseException:
+        studies.pause(context, study_id)
+        raise
+    seconds = time.monotonic() - start
+    correct = patiently(lambda: sum(bool(questions.get(context, each).correct) for each in ids))
+    figures = patiently(lambda: people.figures(context, study_id))
+    return Outcome(
+        task=plan.task,
+        study=study_id,
+        questions=len(ids),
+        correct=correct,
+        accuracy=correct / len(ids),
+        human_turns=len(crowd.acknowledged),
+        human_seconds=sum(each.seconds for each in figures.values()),
+        dropouts=sum(member.dropped_out for member in crowd.members),
+        seconds=seconds,
+    )
+
+
+def _see_through(context: Context, study_id: str, crowd: Crowd, show: Callable[[int, int], None]) -> None:
+    turns, moved = 0, time.monotonic()
+    for summary in watch(lambda: studies.summary(context, study_id)):
+        crowd.check()
+        if turns < (turns := len(crowd.acknowledged)):
+            moved = time.monotonic()
+        show(summary.running_questions, turns)
+        if not summary.running_questions:
+            return
+        if time.monotonic() - moved > STRANDED_SECONDS and _is_stuck(context, study_id, summary.open_turns):
+            raise Conflict(
+                f"The rehearsal is stuck after {turns:,} turns: the rule on who may take a turn bars "
+                "everyone from those that are open. Raise --participants."
+            )
+
+
+def _is_stuck(context: Context, study_id: str, open_turns: int) -> bool:
+    return 0 < open_turns == len(patiently(lambda: people.stranded(context, study_id)))

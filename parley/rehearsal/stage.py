@@ -1,0 +1,34 @@
+"""The dashboard that a rehearsal's participants talk to."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import httpx
+
+from broker_config.settings import data_folder
+from parley import cluster as clusters
+from parley.local import crew, ports
+from parley.local.folder import Folder
+from parley.local.supervisor import Group
+from workers import health
+from workers.context import Context
+
+
+@contextmanager
+def staged() -> Iterator[tuple[Context, str]]:
+    """A context and its dashboard's address: those of a running `parley up`, or else our own meanwhile."""
+    if clusters.is_held(Folder(data_folder()), clusters.UP):
+        with clusters.connected() as context:
+            yield context, context.settings.public_url
+        return
+    with (
+        ports.listen(ports.LOOPBACK, 0, None) as listener,
+        clusters.opened(clusters.data_settings()) as cluster,
+    ):
+        url = f"http://{ports.LOOPBACK}:{listener.getsockname()[1]}"
+        settings = cluster.context.settings
+        cluster.keep_crew(settings)
+        cluster.supervisor.keep(Group([crew.dashboard(settings, listener, cluster.folder.log)]))
+        cluster.wait_until(lambda: not health.check(cluster.context).problems, "The workers")
+        httpx.get(f"{url}/healthz", timeout=clusters.START_SECONDS, trust_env=False)
+        yield cluster.context, url

@@ -1,0 +1,100 @@
+"""Answering turns at the terminal."""
+
+import re
+import time
+from contextlib import suppress
+from functools import partial
+from typing import cast, get_args
+
+import click
+
+from hch.terminal import layout
+from parley.terminal.typists import Typist
+from parley.terminal.waiting import patiently
+from store.database import StoreFailure
+from store.errors import Conflict, Refused
+from store.studies.records import Claim, Flag
+from workers.context import Context
+from workers.crowd.practice import COMMANDS
+from workers.studies import claims
+
+POLL_SECONDS = 0.1
+QUIET_POLLS = 10
+HELP = {
+    **COMMANDS,
+    "… \\": "A line that ends so is followed by another, as for several asks.",
+    "/skip": "Leave this turn to others.",
+    "/flag REASON [NOTE]": f"Tell the researcher that it is {' or '.join(get_args(Flag))}.",
+    "/quit": "Give the turn back and stop. So do Ctrl-D and Ctrl-C.",
+}
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str, **options: bool) -> None:
+    """Other people's text must not steer the terminal."""
+    click.secho(_CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text), **options)  # type: ignore[arg-type]
+
+
+class Desk:
+    """One participant, taking turns until their input ends."""
+
+    def __init__(self, context: Context, participant_id: str, typist: Typist) -> None:
+        self.answered = 0
+        self._who = (context, participant_id)
+        self._typist = typist
+        self._renewed = 0.0
+
+    def work(self) -> None:
+        with suppress(EOFError, KeyboardInterrupt):
+            while True:
+                self._take(self._wait_for_turn())
+        claims.release(*self._who)
+
+    def _wait_for_turn(self) -> Claim:
+        polls = 0
+        while not (claim := patiently(partial(claims.claim, *self._who))):
+            if self._typist.has_left(POLL_SECONDS):
+                raise EOFError
+            if (polls := polls + 1) == QUIET_POLLS:
+                say("Waiting for a turn. Ctrl-C stops.", dim=True)
+        return claim
+
+    def _take(self, claim: Claim) -> None:
+        say(layout(claim.transcript))
+        self._renewed, kept = time.monotonic(), ""
+        while True:
+            typed = self._typist.read(kept, partial(self._renew, claim))
+            kept = ""
+            try:
+                if patiently(partial(self._act, claim, typed)):
+                    return None
+            except Conflict as late:
+                return say(str(late), err=True)
+            except (claims.Mistaken, Refused) as mistake:
+                say(str(mistake), err=True)
+                kept = typed
+
+    def _act(self, claim: Claim, typed: str) -> bool:
+        """Whether the turn is over."""
+        match typed.split(maxsplit=2):
+            case [] | ["/help" | "/?"]:
+                say("\n".join(f"  {command:<20} {meaning}" for command, meaning in HELP.items()))
+                return False
+            case ["/quit"]:
+                raise EOFError
+            case ["/skip"]:
+                claims.skip(*self._who, claim.id)
+            case ["/flag", reason, *note] if reason in get_args(Flag):
+                claims.flag(*self._who, claim.id, cast(Flag, reason), "".join(note))
+            case ["/flag", *_]:
+                raise Refused(f"Give a reason: /flag {' or /flag '.join(get_args(Flag))}.")
+            case _:
+                claims.submit(*self._who, claim.id, typed)
+                self.answered += 1
+        return True
+
+    def _renew(self, claim: Claim) -> None:
+        if time.monotonic() - self._renewed > claim.seconds_left / 4:
+            self._renewed = time.monotonic()
+            with suppress(Conflict, StoreFailure):  # Sending the answer will say what is the matter.
+                claims.renew(*self._who, claim.id)
