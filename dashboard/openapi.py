@@ -25,7 +25,7 @@ def install(app: APIFlask) -> None:
     app.add_url_rule(PATH, "openapi", app.doc(hide=True)(access.public(lambda: app.spec)))
 
 
-def _complete(spec: dict[str, Any]) -> dict[str, Any]:
+def _complete(spec: Any) -> Any:
     endpoints = {name.replace(".", "_"): name for name in current_app.view_functions}
     for operations in spec["paths"].values():
         for method, operation in operations.items():

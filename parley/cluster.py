@@ -23,6 +23,11 @@ from workers.context import Context
 START_SECONDS = 120
 DEATHS_AT_START = 3
 UP = "up"  # The lock that `parley up` holds, and the record that it leaves for other commands.
+_SERVERS = {"mongo": "mongo_url", "redis": "broker_url"}  # Each with the setting that replaces it.
+
+
+class NotRunning(Unavailable):
+    pass
 
 
 @dataclass
@@ -61,6 +66,31 @@ def connected(*, workers: bool = True) -> Iterator[Context]:
         yield context
 
 
+@contextmanager
+def running() -> Iterator[Context]:
+    """A context on the cluster as it is, for a command that only looks. Nothing is started or changed."""
+    settings, folder = data_settings(), Folder(data_folder())
+    for name, setting in _SERVERS.items():
+        if not getattr(settings, setting):
+            if not is_held(folder, name):
+                raise NotRunning(f"Parley is not running on {folder.path}. Start it with `parley up`.")
+            settings = replace(settings, **{setting: servers.recorded(folder, name).url()})
+    with reached(settings) as context:
+        yield context
+
+
+@contextmanager
+def reached(settings: Settings) -> Iterator[Context]:
+    """A context on servers that somebody else runs, once both have answered."""
+    with closing(Context.open(settings)) as context:
+        try:
+            health.require_redis(context)
+            migrations.read_stamp(context.db)
+            yield context
+        except StoreFailure as failure:
+            raise explain(failure) from failure
+
+
 def data_settings() -> Settings:
     """The environment's settings, with those of a running `parley up` on the folder in the gaps."""
     settings = Settings.from_environment()
@@ -87,10 +117,11 @@ def opened(settings: Settings, share: str | None = None) -> Iterator[Cluster]:
     with ExitStack() as stack:
         supervisor = stack.enter_context(Supervisor(lambda news: click.echo(news, err=True)))
         local = []
-        for name, setting in (("mongo", "mongo_url"), ("redis", "broker_url")):
+        for name, setting in _SERVERS.items():
             if not getattr(settings, setting):
-                local.append(server := servers.prepare(folder, name, share))
-                supervisor.keep(server.group)
+                server, group = servers.prepare(folder, name, share)
+                local.append(server)
+                supervisor.keep(group)
                 settings = replace(settings, **{setting: server.url()})
         context = stack.enter_context(closing(Context.open(settings)))
         try:

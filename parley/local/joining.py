@@ -5,18 +5,18 @@ import signal
 import socket
 import time
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 import click
 
 from broker_config.queues import Queue
 from broker_config.settings import Settings
+from parley.cluster import reached
 from parley.local import crew
 from parley.local.supervisor import Group, Supervisor
 from store import presence
-from store.database import StoreFailure, explain
+from store.database import StoreFailure
 from store.errors import Refused, Unavailable
-from workers import health
 from workers.context import Context
 from workers.membership import check_versions
 
@@ -53,10 +53,6 @@ def _remote_cluster() -> Iterator[Context]:
             "Set PARLEY_BROKER_URL and PARLEY_MONGO_URL to the cluster's servers. "
             "`parley up --share ADDRESS` writes both to a file that you can copy here."
         )
-    with closing(Context.open(settings)) as context:
-        try:
-            health.require_redis(context)
-            check_versions(context.db)
-            yield context
-        except StoreFailure as failure:
-            raise explain(failure) from failure
+    with reached(settings) as context:
+        check_versions(context.db)
+        yield context

@@ -18,7 +18,6 @@ class Server:
     name: str  # "redis" or "mongo"
     port: int
     password: str
-    group: Group
 
     def url(self, host: str = ports.LOOPBACK) -> str:
         if self.name == "redis":
@@ -26,7 +25,13 @@ class Server:
         return f"mongodb://{MONGO_USER}:{self.password}@{host}:{self.port}/parley?authSource=admin"
 
 
-def prepare(folder: Folder, name: str, share: str | None) -> Server:
+def recorded(folder: Folder, name: str) -> Server:
+    """A server that has been prepared on this folder."""
+    record = folder.read(name)
+    return Server(name, record["port"], record["password"])
+
+
+def prepare(folder: Folder, name: str, share: str | None) -> tuple[Server, Group]:
     """Settle a server's port and password. They last, so that its clients outlive a restart."""
     programs = server_programs()
     lock = folder.lock(name)
@@ -44,7 +49,7 @@ def prepare(folder: Folder, name: str, share: str | None) -> Server:
     else:
         command = [str(programs / "mongod"), *_mongo_options(folder, hosts)]
     child = Child(name, [*command, "--port", str(record["port"])], folder.log(name))
-    return Server(name, record["port"], record["password"], Group([child], lock))
+    return recorded(folder, name), Group([child], lock)
 
 
 def _redis_options(folder: Folder, password: str, hosts: list[str]) -> list[str]:

@@ -13,7 +13,7 @@ import redis
 
 from broker_config.settings import Settings
 from parley.local.folder import Folder
-from parley.local.servers import Server
+from parley.local.servers import recorded
 from tests.support.waiting import wait_for
 from workers.context import Context
 
@@ -114,6 +114,5 @@ class RunningCluster:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def _url(self, server, variable):
-        record = Folder(self.folder).read(server)
         own = self._variables.get(f"PARLEY_{variable}_URL")
-        return own or Server(server, record["port"], record["password"], None).url()
+        return own or recorded(Folder(self.folder), server).url()
