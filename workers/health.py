@@ -16,6 +16,7 @@ class Health:
     depths: dict[Queue, int] = field(default_factory=dict)
     members: list[Member] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    has_mongo: bool = True
 
     def processes(self, queue: Queue) -> int:
         return sum(member.processes for member in self.members if queue in member.queues)
@@ -32,6 +33,7 @@ def check(context: Context) -> Health:
         if migrations.read_stamp(context.db).restoring:
             health.problems.append(migrations.RESTORING)
     except StoreFailure:
+        health.has_mongo = False
         health.problems.append("Mongo cannot be reached.")
         return health
     if unserved := [queue for queue in Queue if not health.processes(queue)]:

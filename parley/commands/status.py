@@ -1,0 +1,12 @@
+import click
+
+
+@click.command()
+def command() -> None:
+    """Show the cluster's workers and queues, and the work that is under way. It starts nothing."""
+    from parley.cluster import running
+    from parley.terminal.activity import show
+    from workers.activity import look
+
+    with running() as context:
+        show(look(context), context.settings.public_url)
