@@ -57,11 +57,12 @@ def check_program(program: Program) -> list[Finding]:
     """The first syntax error, or else each unbound name and a wrong shape, in the order of the text."""
     reader = _PlacingReader(program)
     source = read_source(reader)
-    analyser = Analyser()
+    expander, analyser = Expander(Meter(MANY), []), Analyser()
     try:
-        node = analyser.analyse(Expander(Meter(MANY), []).expression(source))
+        node = analyser.analyse(expander.expression(source))
     except BadSyntax as error:
-        return [reader.finding(error.culprit, str(error))]
+        culprit = error.culprit if error.culprit in reader.offsets else expander.form
+        return [reader.finding(culprit, str(error))]
     names = [name for name in analyser.free if name.standard is None][:MAX_FINDINGS]
     findings = [reader.finding(name, f"{unbound(name)}{_advice(name)}") for name in names]
     if fault := _wrong_shape(node):

@@ -4,7 +4,6 @@ import bisect
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import pyparsing as pp
@@ -26,6 +25,7 @@ _STRING = pp.Regex(r'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
 _BARRED_SYMBOL = pp.Regex(r"\|(?:[^|\\]++|\\.)*+\|", re.DOTALL)
 _TOKEN = (_PUNCTUATION | _WORD | _STRING | _BARRED_SYMBOL).leave_whitespace().streamline()
 
+_NEWLINE = re.compile("\n")
 _COMMENT_MARK = re.compile(r"#\||\|#")
 _ESCAPE = re.compile(r"\\(?:[xX]([0-9a-fA-F]{1,8});|[ \t]*\n[ \t]*|(.))|[\x00\ufffd\ud800-\udfff]", re.DOTALL)
 _CODE = re.compile(r"[xu]([0-9a-fA-F]{1,8})")
@@ -56,11 +56,20 @@ class _Open:
 class Reader:
     def __init__(self, text: str, filename: str, max_chars: int) -> None:
         self.filename = filename
-        self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        self.text = ""
+        self._max_chars = max_chars
+        self._line_starts = [0]
         self._open: list[_Open] = []
         self._offset = self._end = 0  # Of the current token.
-        if len(self.text) > max_chars:
-            raise self.error(f"the text is too long: the limit is {max_chars:,} characters", 0)
+        self.extend(text.removeprefix("\ufeff"))
+
+    def extend(self, text: str) -> None:
+        """Add lines to the text. After an error that is `unfinished`, `data` can then go on."""
+        start = len(self.text)
+        self.text += text.replace("\r\n", "\n").replace("\r", "\n")
+        if len(self.text) > self._max_chars:
+            raise self.error(f"the text is too long: the limit is {self._max_chars:,} characters", 0)
+        self._line_starts += [newline.end() for newline in _NEWLINE.finditer(self.text, start)]
 
     def data(self) -> Iterator[tuple[object, int]]:
         """Each datum at the top, with its offset in the text."""
@@ -90,10 +99,6 @@ class Reader:
     def listed(self, datum: object, offset: int) -> object:
         """Called with each list that was read."""
         return datum
-
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
 
     def _next_token(self) -> str:
         self._offset = _ATMOSPHERE.try_parse(self.text, self._end)
@@ -169,6 +174,7 @@ class Reader:
             if depth == 0:
                 self._end = mark.end()
                 return
+        self._end = self._offset
         raise self.error("this #| is never closed", unfinished=True)
 
     def _atom(self, token: str) -> object:

@@ -51,6 +51,8 @@ class Tracer(Output):
             step["value"] = write(result.cdr.car, MAX_MESSAGE_CHARS)
 
     def output(self, text: str) -> None:
+        if not text:
+            return
         before = len(self.text)
         super().output(text)
         last = self.steps[-1] if self.steps else {}

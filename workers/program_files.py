@@ -4,7 +4,7 @@ import os
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import IO, NamedTuple
 
 from scheme import MAX_ENTRY_CHARS, Program, ReadError, read_program
 from store.errors import Refused
@@ -31,14 +31,14 @@ def read_programs(paths: Iterable[Path | str]) -> ProgramFiles:
 def read_program_file(file: Path) -> Program:
     try:
         with file.open("rb") as stream:
-            return read_program(read_text(stream, MAX_ENTRY_CHARS), _as_text(file))
+            return read_program(read_text(stream, MAX_ENTRY_CHARS), as_text(file))
     except ReadError as error:
         raise Refused(str(error)) from error
     except OSError as error:
-        raise Refused(f"{_as_text(file)}: {error.strerror}") from error
+        raise Refused(f"{as_text(file)}: {error.strerror}") from error
 
 
-def read_text(stream: BinaryIO, max_chars: int) -> str:
+def read_text(stream: IO[bytes], max_chars: int) -> str:
     """The text, or enough of it for the reader to see that it is too long.
 
     Bytes that are not UTF-8 do no harm in a comment. Anywhere else the reader points them out.
@@ -47,7 +47,7 @@ def read_text(stream: BinaryIO, max_chars: int) -> str:
 
 
 def program_name(file: Path) -> str:
-    return unicodedata.normalize("NFC", _as_text(file.stem))  # macOS spells accents as separate characters.
+    return unicodedata.normalize("NFC", as_text(file.stem))  # macOS spells accents as separate characters.
 
 
 def _named_files(paths: Iterable[Path]) -> dict[str, Path]:
@@ -55,19 +55,19 @@ def _named_files(paths: Iterable[Path]) -> dict[str, Path]:
     for file in (file for path in paths for file in _files_at(path)):
         first = files.setdefault(program_name(file), file)
         if first.resolve() != file.resolve():
-            both = f"{_as_text(first)} and {_as_text(file)}"
+            both = f"{as_text(first)} and {as_text(file)}"
             raise Refused(f"Two programs have the name {program_name(file)}: {both}. Rename one.")
     return files
 
 
 def _files_at(path: Path) -> list[Path]:
     if not path.exists():
-        raise Refused(f"{_as_text(path)}: there is no such file or folder.")
+        raise Refused(f"{as_text(path)}: there is no such file or folder.")
     if not path.is_dir():
         return [path]
     files = [file for file in sorted(path.iterdir()) if _looks_like_a_program(file)]
     if not files:
-        raise Refused(f"{_as_text(path)}: no programs in this folder. A program's file ends in .scm or .rkt.")
+        raise Refused(f"{as_text(path)}: no programs in this folder. A program's file ends in .scm or .rkt.")
     return files
 
 
@@ -76,5 +76,5 @@ def _looks_like_a_program(file: Path) -> bool:
     return file.suffix.lower() in SUFFIXES and not file.name.startswith(".") and not file.is_dir()
 
 
-def _as_text(path: Path | str) -> str:
+def as_text(path: Path | str) -> str:
     return os.fsencode(path).decode(errors="replace")

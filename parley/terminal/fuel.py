@@ -15,6 +15,7 @@ def fuel_option(least: int, most: int, purpose: str) -> Callable[[Callable[..., 
 
 
 fuel = fuel_option(1, MAX_FUEL, "The fuel of each side in a match.")
+seed = click.option("--seed", type=int, default=0, show_default=True, help="Fixes what `random` draws.")
 
 
 def warn_if_slow() -> None:

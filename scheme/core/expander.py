@@ -32,6 +32,7 @@ class Expander(Syntax):
         self.known = known
         self.holes: list[Pair] = []
         self.scopes: list[int] = []
+        self.form: object = None  # The one being expanded, as it was written.
 
     def expression(self, form: object) -> object:
         return self._complete(self._later(form, NIL))
@@ -53,6 +54,7 @@ class Expander(Syntax):
         while self.holes:
             hole = self.holes.pop()
             self.scope = self.scopes.pop()
+            self.form = hole.car
             hole.car = self._expand(hole.car)
         return top.car
 

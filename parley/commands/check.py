@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import click
+
+from parley.terminal import fuel as options
+from scheme import Program, check_program
+from scheme.tournament.match import play_match
+from scheme.tournament.payoffs import Payoffs
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@options.fuel
+@options.seed
+def command(file: Path, fuel: int, seed: int) -> None:
+    """Point out mistakes in a program, and play it against the examples and itself.
+
+    The exit status is 1 if a mistake was pointed out.
+    """
+    from workers.examples import example_programs
+    from workers.program_files import read_program_file
+
+    program = read_program_file(file)
+    options.warn_if_slow()
+    findings = check_program(program)
+    for finding in findings:
+        click.echo(f"{program.filename}:{finding.line}:{finding.column}: {finding.message}", err=True)
+    if not findings:
+        click.echo(f"{program.filename}: no unbound names, and the shape is right.")
+    _play(program, example_programs() | {"itself": program}, fuel, seed)
+    if findings:
+        raise click.exceptions.Exit(1)
+
+
+def _play(program: Program, opponents: dict[str, Program], fuel: int, seed: int) -> None:
+    row = "{:<12} {:>4} {:>6} {:>5} {:>10}  {}".format
+    click.echo(row("against", "move", "theirs", "score", "fuel used", "").rstrip())
+    for name, opponent in opponents.items():
+        mine, theirs = play_match(program, opponent, fuel=fuel, seed=seed)
+        score, _ = Payoffs().score(mine.move, theirs.move)
+        cells = (name, mine.move or "-", theirs.move or "-", score, f"{mine.fuel_used:,}", mine.error or "")
+        click.echo(row(*cells).rstrip())
