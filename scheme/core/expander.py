@@ -136,7 +136,8 @@ class Expander(Syntax):
 
     def _lambda(self, parameters: object, forms: list[Any], whole: object) -> object:
         if not forms or type(forms[-1]) is tuple:
-            raise BadSyntax(f"a body must end with an expression: {show(whole)}", whole)
+            culprit = forms[-1][0] if forms else whole
+            raise BadSyntax(f"a body must end with an expression: {show(whole)}", culprit)
         self.scope |= INSIDE
         for form in forms:
             if type(form) is tuple:

@@ -29,7 +29,7 @@ def test_each_mention_of_an_unbound_name_is_placed():
         ("(lambda (them) (if))", "1:16: if: expects"),
         ("(lambda (x x) x)", "1:12: x: is bound twice"),
         ("(lambda (them)\n (else 1))", "2:2: else: allowed only within cond or case"),
-        ("(lambda (them)\n (let ((x 1)) (define y x)))", "2:2: a body must end with an expression"),
+        ("(lambda (them)\n (let ((x 1)) (define y x)))", "2:23: a body must end with an expression"),
         ("(lambda (them)\n (let ((1 1)) 1))", "2:2: let: expects a name, got 1"),
     ],
 )
