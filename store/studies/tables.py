@@ -25,6 +25,8 @@ QUESTIONS = Jobs(
     "questions",
     IndexModel(["study", "created", "number"]),
     IndexModel(["status", "study"]),
+    IndexModel(["study", "status", "correct"]),
+    IndexModel("created"),
     _where_present("unstarted", "study", "unstarted", "created", "number"),
     queue="asks",
 )
@@ -40,7 +42,7 @@ STAGED = Table("staged", IndexModel("batch"), IndexModel("created", expireAfterS
 
 ASKS = Jobs(
     "asks",
-    IndexModel(["question", "revision"]),
+    IndexModel(["question", "revision", "depth"]),
     IndexModel(["parent", "fork", "index"]),
     _where_present("turn"),
     _where_present("parked", "question", "parked"),
