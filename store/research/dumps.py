@@ -1,0 +1,45 @@
+"""All of a study's data, a document at a time and in a fixed order."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from store.database import Database, Document, Table
+from store.research.lists import IN_ORDER
+from store.research.trees import summary_of
+from store.studies import values
+from store.studies.tables import ASKS, CLAIMS, QUESTIONS, STEPS, TURNS
+
+BATCH = 500
+
+
+def questions(db: Database, study_id: str) -> Iterator[Document]:
+    yield from db[QUESTIONS].find({"study": study_id}, sort=IN_ORDER, batch_size=BATCH)
+
+
+def asks(db: Database, study_id: str) -> Iterator[Document]:
+    """By question and revision, and every ask after its parent."""
+    for ask in _by_question(db, study_id, ASKS, "revision", "depth", "parent", "fork", "index"):
+        yield ask | summary_of(ask)
+
+
+def steps(db: Database, study_id: str) -> Iterator[Document]:
+    return _by_question(db, study_id, STEPS, "revision", "ask", "position")
+
+
+def claims(db: Database, study_id: str) -> Iterator[Document]:
+    """As they began, each with the transcript that its holder saw."""
+    order = [("started", 1), ("_id", 1)]
+    found = db[CLAIMS].find({"study": study_id}, {"draft": 0}, sort=order, allow_disk_use=True)
+    while batch := list(islice(found, BATCH)):
+        wanted = {"_id": {"$in": [claim["turn"] for claim in batch]}}
+        turns = {turn["_id"]: turn for turn in db[TURNS].find(wanted, {"transcript": 1, "kind": 1})}
+        for claim in batch:
+            turn = turns[claim["turn"]]
+            transcript = list(values.load(db, turn["transcript"]))
+            yield claim | {"kind": turn.get("kind", "commands"), "transcript": transcript}
+
+
+def _by_question(db: Database, study_id: str, table: Table, *order: str) -> Iterator[Document]:
+    for question in db[QUESTIONS].find({"study": study_id}, {"_id": 1}, sort=IN_ORDER, batch_size=BATCH):
+        sort = [(field, 1) for field in order]
+        yield from db[table].find({"question": question["_id"]}, sort=sort, allow_disk_use=True)

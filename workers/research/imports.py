@@ -1,0 +1,91 @@
+"""Brings questions into a study: all of them, or none and a message that names the bad rows."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from hch.messages import escape
+from store.errors import Refused
+from store.studies.records import NewQuestion
+from store.studies.settings import StudySettings
+from workers.context import Context
+from workers.research.question_files import Row, read_rows
+from workers.research.wording import counted
+from workers.studies import questions
+
+MAX_FAULTS_SHOWN = 10
+
+
+@dataclass
+class Batch:
+    """The questions of one file, where each stood in it, and the columns that mean nothing to Parley."""
+
+    source: str
+    questions: list[NewQuestion] = field(default_factory=list)
+    places: list[str] = field(default_factory=list)
+    ignored: set[str] = field(default_factory=set)
+
+    def check(self, settings: StudySettings) -> None:
+        with self._naming_rows():
+            questions.check(settings, self.questions)
+
+    def add_to(self, context: Context, study_id: str) -> list[str]:
+        with self._naming_rows():
+            return questions.add(context, study_id, self.questions)
+
+    def report(self) -> str:
+        count, known = len(self.questions), sum(each.known is not None for each in self.questions)
+        ignored = f" Ignored columns: {', '.join(sorted(self.ignored))}." if self.ignored else ""
+        return f"Imported {counted(count, 'question')}, {known:,} with a known answer.{ignored}"
+
+    @contextmanager
+    def _naming_rows(self) -> Iterator[None]:
+        try:
+            yield
+        except questions.BadQuestion as bad:
+            raise _refusal(self.source, [f"{self.places[bad.index]}: {bad.cause}"]) from bad
+
+
+def ask(context: Context, study_id: str, question: NewQuestion) -> str:
+    try:
+        [question_id] = questions.add(context, study_id, [question])
+    except questions.BadQuestion as bad:
+        raise Refused(bad.cause) from bad
+    return question_id
+
+
+def from_file(name: str, data: bytes, *, literal: bool = False) -> Batch:
+    return gather(name, read_rows(name, data), literal=literal)
+
+
+def gather(source: str, rows: Iterable[Row], *, literal: bool = False) -> Batch:
+    """With `literal`, brackets and pointers in a question stand for themselves."""
+    batch, faults = Batch(source), []
+    for row in rows:
+        if fault := _fault(row):
+            faults.append(f"{row.place}: {fault}")
+        else:
+            batch.questions.append(_question(row.cells, literal))
+            batch.places.append(row.place)
+            batch.ignored |= row.ignored
+        if len(faults) == MAX_FAULTS_SHOWN or len(batch.questions) > questions.MAX_AT_ONCE:
+            break
+    if faults or not batch.questions:
+        raise _refusal(source, faults or ["It holds no questions."])
+    return batch
+
+
+def _fault(row: Row) -> str:
+    if any("\0" in cell for cell in row.cells.values()):
+        return "it holds a NUL character, so this is not UTF-8 text."
+    return row.fault or ("" if row.cells.get("question") else "it has no question.")
+
+
+def _question(cells: dict[str, str], literal: bool) -> NewQuestion:
+    text = escape(cells["question"]) if literal else cells["question"]
+    known, context, label = (cells.get(column) or None for column in ("answer", "context", "label"))
+    return NewQuestion(text, known=known, context=context, label=label)
+
+
+def _refusal(source: str, faults: list[str]) -> Refused:
+    return Refused("\n".join([f"Nothing was imported from {source}.", *faults]))
