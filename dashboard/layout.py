@@ -9,6 +9,8 @@ from store.tokens import Role
 # The label, and the path that it leads to and marks as current.
 NAVIGATION = [
     ("Overview", "/"),
+    ("Questions", "/questions"),
+    ("Studies", "/studies"),
     ("Tournaments", "/tournaments"),
 ]
 

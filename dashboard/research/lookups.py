@@ -1,0 +1,24 @@
+"""Finds what a URL names, or refuses."""
+
+from dashboard import current
+from store.errors import NotFound
+from store.studies.records import Entry, Participant, Study
+from workers.studies import memo, people, studies
+
+
+def study_of(study_id: str) -> Study:
+    return studies.get(current.context(), study_id)
+
+
+def participant_of(study_id: str, participant_id: str) -> Participant:
+    person = people.get(current.context(), participant_id)
+    if person.study != study_id:
+        raise NotFound("This study has no such participant.")
+    return person
+
+
+def entry_of(study_id: str, entry_id: str) -> Entry:
+    entry = memo.get(current.context(), entry_id)
+    if entry.study != study_id:
+        raise NotFound("This study's memo has no such entry.")
+    return entry

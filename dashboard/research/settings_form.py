@@ -1,0 +1,108 @@
+"""The form for a study's settings. It is made from `StudySettings`, so it has every setting and limit."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from pydantic import ValidationError
+
+from store.learners.settings import kinds
+from store.studies.settings import StudySettings
+from workers.research.study_files import cause
+
+MAX_ONE_LINE = 2000
+AGENTS = ["HCH(Human)", "HCH(Ensemble(3))", "amplify(Human)", "amplify(Ensemble(3))", "ALBA(Human, 2)"]
+
+# Where each of the plain settings goes. A group of settings, such as the learner's, is a section by itself.
+_SECTIONS = {"About": ("name", "instructions", "consent"), "Questions": ("agent", "budget", "turn_cap")}
+_OTHERS = "Turns"
+
+
+@dataclass(frozen=True)
+class Input:
+    """One setting, named by its path, as in `learner.threshold`."""
+
+    name: str
+    schema: dict[str, Any]
+    optional: bool
+
+    @property
+    def section(self) -> str:
+        group, dot, _ = self.name.partition(".")
+        if dot:
+            return group.capitalize()
+        return next((title for title, names in _SECTIONS.items() if self.name in names), _OTHERS)
+
+    @property
+    def label(self) -> str:
+        title: str = self.schema["title"]
+        return title.capitalize() if title.istitle() else title
+
+    @property
+    def widget(self) -> str:
+        if "enum" in self.schema:
+            return "choice"
+        if self.schema["type"] == "string":
+            return "prose" if self.schema.get("maxLength", 0) > MAX_ONE_LINE else "line"
+        return "tick" if self.schema["type"] == "boolean" else "number"
+
+    @property
+    def suggestions(self) -> list[str]:
+        return AGENTS if self.name == "agent" else kinds() if self.name == "learner.kind" else []
+
+
+@dataclass
+class SettingsForm:
+    """What is typed in each input, and what is wrong with it. Other faults stand under the empty name."""
+
+    values: Mapping[str, str]
+    faults: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def showing(cls, settings: StudySettings) -> "SettingsForm":
+        values = {}
+        for each in _inputs():
+            value: Any = settings
+            for part in each.name.split("."):
+                value = getattr(value, part)
+            values[each.name] = "" if value is None or value is False else str(value)
+        return cls(values)
+
+    @property
+    def sections(self) -> dict[str, list[Input]]:
+        sections: dict[str, list[Input]] = {}
+        for each in _inputs():
+            sections.setdefault(each.section, []).append(each)
+        return sections
+
+    def settings(self) -> StudySettings | None:
+        """The settings, or else None with `faults` filled in. An empty input means the default."""
+        data: dict[str, Any] = {}
+        for each in _inputs():
+            typed = self.values.get(each.name, "").replace("\r\n", "\n").strip()
+            group, _, key = each.name.rpartition(".")
+            if typed or each.widget == "tick":
+                (data.setdefault(group, {}) if group else data)[key] = typed or False
+        try:
+            return StudySettings.model_validate(data)
+        except ValidationError as error:
+            names = {each.name for each in _inputs()}
+            for fault in error.errors():
+                name = ".".join(map(str, fault["loc"]))
+                self.faults[name if name in names else ""] = cause(fault)
+            return None
+
+
+@cache
+def _inputs() -> list[Input]:
+    schema = StudySettings.model_json_schema()
+    return list(_within(schema, schema.get("$defs", {}), ""))
+
+
+def _within(model: dict[str, Any], groups: dict[str, Any], prefix: str) -> Iterator[Input]:
+    for name, schema in model["properties"].items():
+        if "$ref" in schema:
+            yield from _within(groups[schema["$ref"].rpartition("/")[2]], groups, f"{name}.")
+        else:
+            yield Input(prefix + name, schema | schema.get("anyOf", [{}])[0], optional="anyOf" in schema)

@@ -1,0 +1,141 @@
+"""Making, steering and exporting studies, for programs."""
+
+from typing import Any
+
+from apiflask import APIBlueprint
+from flask import Response
+
+from dashboard import current
+from dashboard.access import allow
+from dashboard.research.schemas import (
+    BrowseQuestions,
+    CreatedMany,
+    QuestionList,
+    QuestionsBody,
+    SettingsChange,
+    StudyList,
+    StudyReport,
+    StudyState,
+)
+from store.research import lists
+from store.studies.settings import StudySettings
+from store.tokens import Role
+from workers.crowd import enrolment
+from workers.research import exports, imports, reports, study_files
+from workers.studies import studies
+
+blueprint = APIBlueprint("studies_api", __name__, url_prefix="/api/studies", tag="Studies")
+
+_FILE: Any = {
+    200: {
+        "description": "The table, streamed.",
+        "content": {media_type: {} for media_type in exports.MEDIA_TYPES.values()},
+    }
+}
+
+
+@blueprint.post("")
+@allow(Role.ADMIN)
+@blueprint.input(StudySettings, arg_name="settings")
+@blueprint.output(StudyState, status_code=201)
+def create(settings: StudySettings) -> StudyState:
+    """Make a study"""
+    return _state(studies.create(current.context(), settings).id)
+
+
+@blueprint.get("")
+@allow(Role.ADMIN)
+@blueprint.output(StudyList)
+def listed() -> StudyList:
+    """All studies"""
+    return StudyList.model_validate({"items": studies.listed(current.context())})
+
+
+@blueprint.get("/<study_id>")
+@allow(Role.ADMIN)
+@blueprint.output(StudyReport)
+def study(study_id: str) -> StudyReport:
+    """A study's settings, its link for participants, and how it is going"""
+    context = current.context()
+    state, report = _state(study_id), reports.report(context, study_id)
+    return StudyReport(
+        **dict(state),
+        join_link=enrolment.join_link(context, study_id),
+        questions=report.progress.questions,
+        accuracy=report.progress.accuracy,
+        people_present=report.summary.people_present,
+        open_turns=report.summary.open_turns,
+        stranded_turns=report.stranded,
+        longest_wait_seconds=report.summary.longest_wait,
+        human_minutes=report.human_minutes,
+        turns=report.turns,
+    )
+
+
+@blueprint.patch("/<study_id>")
+@allow(Role.ADMIN)
+@blueprint.input(SettingsChange, arg_name="change")
+@blueprint.output(StudyState)
+def change(study_id: str, change: SettingsChange) -> StudyState:
+    """Change some of a study's settings"""
+    study_files.change(current.context(), study_id, change.model_dump(exclude_unset=True))
+    return _state(study_id)
+
+
+@blueprint.post("/<study_id>/pause")
+@allow(Role.ADMIN)
+@blueprint.output(StudyState)
+def pause(study_id: str) -> StudyState:
+    """Pause a study"""
+    studies.pause(current.context(), study_id)
+    return _state(study_id)
+
+
+@blueprint.post("/<study_id>/resume")
+@allow(Role.ADMIN)
+@blueprint.output(StudyState)
+def resume(study_id: str) -> StudyState:
+    """Resume a study"""
+    studies.resume(current.context(), study_id)
+    return _state(study_id)
+
+
+@blueprint.post("/<study_id>/questions")
+@allow(Role.ADMIN)
+@blueprint.input(QuestionsBody, arg_name="body")
+@blueprint.output(CreatedMany, status_code=201)
+def add_questions(study_id: str, body: QuestionsBody) -> CreatedMany:
+    """Add questions: all of them, or none"""
+    places = [f"Question {number}" for number in range(1, len(body.questions) + 1)]
+    batch = imports.Batch("the request", [each.question() for each in body.questions], places)
+    return CreatedMany(ids=batch.add_to(current.context(), study_id))
+
+
+@blueprint.get("/<study_id>/questions")
+@allow(Role.ADMIN)
+@blueprint.input(BrowseQuestions, location="query", arg_name="query")
+@blueprint.output(QuestionList)
+def listed_questions(study_id: str, query: BrowseQuestions) -> QuestionList:
+    """A page of a study's questions"""
+    page = lists.questions(
+        current.context().db, _state(study_id).id, query.page, query.q, query.status or None
+    )
+    return QuestionList.model_validate(page)
+
+
+@blueprint.get("/<study_id>/export/<table>.<format>")
+@allow(Role.ADMIN)
+@blueprint.doc(responses=_FILE)
+def export(study_id: str, table: str, format: str) -> Response:
+    """Export a table
+
+    The table is questions, trees, steps, turns, people or payments, and the format is csv or jsonl.
+    """
+    pieces = exports.export(current.context(), study_id, table, format)
+    response = Response(pieces, mimetype=exports.MEDIA_TYPES[format])
+    response.headers.set("Content-Disposition", "attachment", filename=f"{study_id}-{table}.{format}")
+    return response
+
+
+def _state(study_id: str) -> StudyState:
+    return StudyState.model_validate(studies.get(current.context(), study_id))
