@@ -1,0 +1,36 @@
+from typing import BinaryIO
+
+import click
+
+
+@click.command()
+@click.argument("text")
+@click.option(
+    "--study", "study_id", default="default", show_default=True, help="The id of the study to ask in."
+)
+@click.option("--known", help="The right answer, to score against. No participant sees it.")
+@click.option(
+    "--context", "passage", type=click.File("rb"), help="A file of plain text, which goes behind pointers."
+)
+@click.option("--wait/--no-wait", default=True, help="With --no-wait, print the question's id and leave.")
+def command(text: str, study_id: str, known: str | None, passage: BinaryIO | None, wait: bool) -> None:
+    """Put a question to HCH, wait, and print the answer.
+
+    What stands in (brackets) goes behind a pointer. People answer in the browser, or with `parley work`.
+    """
+    from parley.cluster import connected
+    from parley.terminal.answers import await_answer
+    from store.studies.records import NewQuestion
+    from workers.research import imports, question_files
+
+    long_text = question_files.decoded(passage.name, question_files.read(passage)) if passage else None
+    with connected(workers=wait) as context:
+        question_id = imports.ask(context, study_id, NewQuestion(text, known=known, context=long_text))
+        if not wait:
+            click.echo(question_id)
+            return
+        work = "parley work" + f" --study {study_id}" * (study_id != "default")
+        click.echo(
+            f"Asked as {question_id}. To take its turns yourself, run in another terminal: {work}", err=True
+        )
+        click.echo(await_answer(context, question_id))

@@ -1,0 +1,77 @@
+import click
+
+question_id = click.argument("question_id", metavar="QUESTION")
+
+
+@click.group()
+def command() -> None:
+    """Follow, steer and cancel a question, by its id."""
+
+
+@command.command()
+@question_id
+@click.option("--ask", "ask_id", help="Show the tree below this ask.")
+def show(question_id: str, ask_id: str | None) -> None:
+    """Show a question's status and tree, with who or what gave the steps."""
+    from parley.cluster import connected
+    from parley.terminal.answers import printable, tree_lines
+    from workers.research.wording import counted
+    from workers.studies import questions
+
+    with connected(workers=False) as context:
+        question = questions.get(context, question_id)
+        tree = tree_lines(context, question, ask_id)
+    verdict = {True: ", right", False: ", wrong", None: ""}[question.correct]
+    revision = f", revision {question.revision}" * (question.revision > 1)
+    click.echo(f"Status: {question.status}{verdict}, {counted(question.turns, 'turn')}{revision}")
+    if question.answer is not None:
+        click.echo(f"Answer: {printable(question.answer)}")
+    click.echo("\n".join(filter(None, [question.reason, *tree])))
+
+
+@command.command()
+@question_id
+def wait(question_id: str) -> None:
+    """Wait for a question's answer, and print it."""
+    from parley.cluster import connected
+    from parley.terminal.answers import await_answer
+
+    with connected() as context:
+        click.echo(await_answer(context, question_id))
+
+
+@command.command()
+@question_id
+def cancel(question_id: str) -> None:
+    """Stop all work on a question, for good."""
+    from parley.cluster import connected
+    from workers.studies import questions
+
+    with connected(workers=False) as context:
+        questions.cancel(context, question_id)
+    click.echo("The question is cancelled.")
+
+
+@command.command("raise-cap")
+@question_id
+@click.argument("turns", type=click.IntRange(min=1))
+def raise_cap(question_id: str, turns: int) -> None:
+    """Let a question take TURNS turns in all, and go on if it had stopped at its cap."""
+    from parley.cluster import connected
+    from workers.studies import questions
+
+    with connected(workers=False) as context:
+        questions.raise_cap(context, question_id, turns)
+    click.echo(f"The cap is now {turns:,} turns.")
+
+
+@command.command()
+@question_id
+def retry(question_id: str) -> None:
+    """Go on with a question that Parley failed on."""
+    from parley.cluster import connected
+    from workers.studies import questions
+
+    with connected(workers=False) as context:
+        questions.retry(context, question_id)
+        click.echo(f"Status: {questions.get(context, question_id).status}")

@@ -1,0 +1,64 @@
+"""A question at the terminal: waiting for its answer, and its tree."""
+
+import re
+from collections.abc import Iterator
+
+import click
+from rich.console import Console
+from rich.text import Text
+
+from parley.terminal.waiting import watch
+from store.research import trees
+from store.studies.asks import root_id
+from store.studies.records import Question
+from workers.context import Context
+from workers.research.wording import clipped, counted
+from workers.studies import questions
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_REMEDIES = {
+    "capped": " Run: parley question raise-cap {id} TURNS",
+    "failed": " Run: parley question retry {id}",
+}
+
+
+def printable(text: str) -> str:
+    """What participants typed, with no character that a terminal would obey."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def await_answer(context: Context, question_id: str) -> str:
+    """Shows how it is going meanwhile. A question that stops without an answer is an error."""
+    try:
+        with Console(stderr=True).status("") as status:
+            for question in watch(lambda: questions.get(context, question_id)):
+                if question.status != "running":
+                    break
+                status.update(Text(f"{counted(question.turns, 'turn')} so far"))
+    except KeyboardInterrupt:
+        click.echo(f"\nThe question stays open. Follow it with: parley question wait {question_id}", err=True)
+        raise
+    if question.answer is None:
+        remedy = _REMEDIES.get(question.status, "").format(id=question.id)
+        raise click.ClickException(f"The question has no answer. {question.reason}{remedy}")
+    return printable(question.answer)
+
+
+def tree_lines(context: Context, question: Question, ask_id: str | None = None) -> list[str]:
+    """The outline below one ask, or from the top."""
+    top = trees.get(context.db, ask_id or root_id(question.id, question.revision))
+    if ask_id and (top is None or top.question != question.id):
+        raise click.ClickException(f"This question's tree has no ask {ask_id}.")
+    return list(_lines(trees.outline(context.db, top, levels_above=0), "")) if top else []
+
+
+def _lines(branch: trees.Branch, indent: str) -> Iterator[str]:
+    ask = branch.ask
+    outcome = f"-> {clipped(ask.reply or '', 60)}" if ask.state == "answered" else f"... {ask.state}"
+    sources = ", ".join(f"{name} {count:,}" for name, count in sorted(branch.sources.items(), reverse=True))
+    line = f"{clipped(ask.text, 80)} {outcome}" + f"  [{sources}]" * bool(sources)
+    yield indent + printable(" ".join(line.splitlines()))
+    for child in branch.children:
+        yield from _lines(child, indent + "  ")
+    if branch.left_out:
+        yield f"{indent}  {branch.left_out:,} more: --ask {ask.id}"

@@ -1,0 +1,77 @@
+"""How studies are going, at the terminal."""
+
+import click
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from dashboard.layout import duration
+from parley.terminal.answers import printable
+from store.research import figures
+from workers.context import Context
+from workers.crowd import enrolment
+from workers.research import reports
+from workers.research.wording import percent
+from workers.studies import studies
+
+
+def show_all(context: Context) -> None:
+    rows = []
+    for study in studies.listed(context):
+        questions = figures.progress(context.db, study.id).questions
+        name = study.settings.name + " (paused)" * study.paused
+        rows.append([study.id, name, f"{questions['answered']:,} of {questions.total():,}"])
+    if rows:
+        _print_table(["id", "name", "answered"], rows)
+    else:
+        click.echo("There is no study yet. Make one with: parley study create FILE", err=True)
+
+
+def show(context: Context, study_id: str) -> None:
+    study, report = studies.get(context, study_id), reports.report(context, study_id)
+    summary, progress = report.summary, report.progress
+    statuses = ", ".join(f"{count:,} {status}" for status, count in sorted(progress.questions.items()))
+    wait = f", the oldest for {duration(summary.longest_wait)}" * bool(summary.open_turns)
+    stranded = f"; nobody present may take {report.stranded:,}" * bool(report.stranded)
+    scored = progress.right + progress.wrong
+    lines = {
+        "Study": printable(study.settings.name) + " (paused)" * study.paused,
+        "Link": enrolment.join_link(context, study_id),
+        "Questions": statuses or "none",
+        "Accuracy": f"{percent(progress.accuracy)} of {scored:,} with a known answer",
+        "Open turns": f"{summary.open_turns:,}{wait}{stranded}",
+        "Turns given": ", ".join(f"{source} {report.turns[source]:,}" for source in figures.SOURCES),
+        "People": f"{summary.people_present:,} present, {report.human_minutes:,.1f} minutes of work",
+    }
+    for label, text in lines.items():
+        click.echo(f"{label + ':':<13}{text}")
+    _show_people(context, study_id)
+
+
+def _show_people(context: Context, study_id: str) -> None:
+    rows = [
+        [
+            *(person.id, person.name + " (blocked)" * person.blocked, f"{work.answered:,}"),
+            *(percent(work.accuracy), percent(work.agreement)),
+            "–" if work.seconds_per_turn is None else duration(work.seconds_per_turn),
+        ]
+        for person, work in reports.roster(context, study_id)
+    ]
+    if rows:
+        click.echo()
+        _print_table(["pseudonym", "name", "turns", "gold", "agreement", "per turn"], rows)
+
+
+def _print_table(headings: list[str], rows: list[list[str]]) -> None:
+    """The first column is an id, which is never cut, the second a name, and the others are figures."""
+    numbers = (Column(each, justify="right") for each in headings[2:])
+    table = Table(
+        Column(headings[0], no_wrap=True),
+        Column(headings[1], overflow="fold"),
+        *numbers,
+        box=None,
+        pad_edge=False,
+    )
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console().print(table)
