@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from apiflask import APIBlueprint
 from flask import request
 from pydantic import AwareDatetime, BaseModel, Field, RootModel
-from workers.examples import example_programs
 
 from dashboard import current
 from dashboard.access import allow
@@ -18,6 +17,7 @@ from store.errors import Refused
 from store.tokens import Role
 from store.tournaments.rosters import MAX_FIELD_CHARACTERS, MAX_PROGRAMS
 from workers.context import Context
+from workers.examples import example_programs
 from workers.tournaments import hosting, limits, sources, status
 from workers.tournaments.status import Status
 
@@ -94,6 +94,8 @@ def _make_room_for_a_field(endpoint: str | None, values: dict[str, Any] | None) 
 def create(body: NewTournament) -> MadeTournament:
     """Play a field now, or open a tournament for entries."""
     context = current.context()
+    if body.deadline and not body.open:
+        raise Refused('A deadline applies only to a tournament that is open for entries. Add "open": true.')
     named = [(each.name, each.source) for each in body.programs] + _examples(body.examples)
     programs, skipped = sources.read_field(named, skip_unreadable=body.skip_unreadable)
     seed = hosting.secret_seed() if body.seed is None and body.open else body.seed or 0

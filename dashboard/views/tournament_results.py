@@ -125,7 +125,7 @@ def plot(tournament_id: str, plot: str, form: str) -> Response:
     return _download(picture, catalogue.PLOT_FORMS[form], f"{plot}.{form}")
 
 
-@blueprint.get("/map/<show>.png")
+@blueprint.get("/map/<any(moves, scores):show>.png")
 @_viewers
 def whole_map(tournament_id: str, show: str) -> Response:
     from workers.tournaments.plots import bare_map

@@ -59,7 +59,11 @@ def wait(context: Context, tournament_id: str) -> Status:
             task = bar.add_task("", total=0, note="")
             for now in watch(lambda: status.status(context, tournament_id), LOOK_SECONDS):
                 bar.update(
-                    task, description=now.state, completed=now.done, total=now.matches, note=_left(now)
+                    task,
+                    description=f"{now.id} {now.state}",
+                    completed=now.done,
+                    total=now.matches,
+                    note=_left(now),
                 )
                 if now.state in _ENDS:
                     break
@@ -74,13 +78,15 @@ def wait(context: Context, tournament_id: str) -> Status:
 def describe(now: Status) -> str:
     heading = f"{now.name} ({now.id})"
     if now.state is State.COMPLETE:
-        played = f"{now.pairings - now.cached:,} pairings played, {now.cached:,} from the cache"
-        return f"{heading} is complete: {now.programs:,} programs, {now.matches:,} matches; {played}."
+        size = f"{_count(now.programs, 'program')}, {_count(now.matches, 'match', 'es')}"
+        played = f"{_count(now.pairings - now.cached, 'pairing')} played, {now.cached:,} from the cache"
+        return f"{heading} is complete: {size}; {played}."
+    if not now.matches and now.state is State.CANCELLED:
+        return f"{heading} is cancelled."
     if now.state is State.OPEN:
         until = moment(now.deadline) if now.deadline else "you close it"
-        return (
-            f"{heading} is open until {until}, with {now.programs:,} programs.\nLink for entrants: {now.link}"
-        )
+        link = f"Link for entrants, served by `parley up`: {now.link}"
+        return f"{heading} is open until {until}, with {_count(now.programs, 'program')}.\n{link}"
     state = "has stopped" if now.state is State.FAILED else f"is {now.state}"
     lines = [f"{heading} {state}, with {now.done:,} of {now.matches:,} matches played. {_left(now)}".strip()]
     if now.failures:
@@ -89,6 +95,8 @@ def describe(now: Status) -> str:
         )
         lines += [f"  {failure}" for failure in now.failures[:MOST_FAILURES]]
         lines.append(f"Once the cause is mended: parley tournament retry {now.id}")
+    elif now.state is State.PLAYING:
+        lines.append(f"To follow it: parley tournament show {now.id} --wait")
     return "\n".join(lines)
 
 
@@ -134,6 +142,10 @@ def _standings(lines: list[Document]) -> Table:
 
 def _numbers(*headers: str) -> list[Column]:
     return [Column(header, justify="right", no_wrap=True) for header in headers]
+
+
+def _count(number: int, noun: str, ending: str = "s") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else ending}"
 
 
 def _left(now: Status) -> str:

@@ -106,9 +106,9 @@ def add(db: Database, tournament: Tournament) -> None:
 
 
 def get(db: Database, tournament_id: str) -> Tournament:
-    document = db[TOURNAMENTS].find_one({"_id": tournament_id})
+    document = db[TOURNAMENTS].find_one({"_id": tournament_id}) if tournament_id.isprintable() else None
     if document is None:
-        raise NotFound(f"There is no tournament '{tournament_id}'. `parley tournament list` shows their ids.")
+        raise NotFound(f"There is no tournament {tournament_id!r}. `parley tournament list` shows their ids.")
     return Tournament.from_document(document)
 
 

@@ -25,6 +25,7 @@ class Trial:
     id: str
     tournament: str
     entrant: str | None  # Who practises, or None for the replay of a match of the tournament.
+    name: str  # What the trace calls the program.
     text: str
     opponents: list[tuple[str, str | None]]  # Each one's name, and the id of its source or None for `text`.
     fuel: int

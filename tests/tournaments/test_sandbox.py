@@ -22,7 +22,7 @@ def sandbox():
 
 
 def moves(sandbox, a, b):
-    return [side["move"] for side in sandbox.trace(a, b, fuel=1000, seed=0, repetition=0, a_first=True)]
+    return [side["move"] for side in sandbox.trace([a, b], "ab", Rules(1000))]
 
 
 @on_linux
@@ -83,5 +83,5 @@ def test_when_time_is_up_it_has_played_one_match_and_names_the_next(sandbox):
 
 def test_a_long_error_is_cut_between_letters(sandbox):
     text = f'(lambda (me them) (error "{"語" * 200}"))'
-    [side, _] = sandbox.trace(text, DEFECT, fuel=1000, seed=0, repetition=0, a_first=True)
+    [side, _] = sandbox.trace([text, DEFECT], "ab", Rules(1000))
     assert side["error"].endswith("語...")

@@ -13,14 +13,13 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from scheme.tournament.match import Side, play_match
-
 from scheme import Program, describe_step, read_program
+from scheme.tournament.match import Side, play_match
 from workers.sandbox.walls import confine, escapes
 
 MAX_RECORDS = 20_000  # In one reply. With the next limit, that keeps a pack under Mongo's 16 MiB.
 MAX_ERROR_BYTES = 340
-MAX_STEP_BYTES = 1000
+MAX_NAME_BYTES = 60  # In a line of a trace.
 
 _RECORD = struct.Struct("<I?BIIBII")  # As `scheme.tournament.results.RECORD`, which needs NumPy.
 _MOVES: dict[str | None, int] = {"C": 0, "D": 1, None: 2}
@@ -86,18 +85,15 @@ def _play(
     return reply(None)
 
 
-def _trace(field: list[int], **rules: Any) -> list[dict[str, object]]:
+def _trace(field: list[int], names: list[str], **rules: Any) -> list[dict[str, object]]:
     match = play_match(_programs[field[0]], _programs[field[1]], trace=True, **rules)
-    return [_described(match.a), _described(match.b)]
+    a, b = (_clipped(name, MAX_NAME_BYTES) for name in names)
+    return [_described(match.a, a, b), _described(match.b, b, a)]
 
 
-def _described(side: Side) -> dict[str, object]:
+def _described(side: Side, me: str, them: str) -> dict[str, object]:
     trace = [
-        {
-            "indent": step["indent"],
-            "kind": step["kind"],
-            "text": _clipped(describe_step(step), MAX_STEP_BYTES),
-        }
+        {"indent": step["indent"], "kind": step["kind"], "text": _storable(describe_step(step, me, them))}
         for step in side.trace or ()
     ]
     return {
@@ -109,8 +105,12 @@ def _described(side: Side) -> dict[str, object]:
 
 
 def _clipped(text: str, most: int = MAX_ERROR_BYTES) -> str:
-    encoded = text.encode(errors="backslashreplace")
+    encoded = _storable(text).encode()
     return encoded.decode() if len(encoded) <= most else encoded[: most - 3].decode(errors="ignore") + "..."
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
 
 
 def main() -> None:

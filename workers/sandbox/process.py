@@ -82,10 +82,17 @@ class Sandbox:
             base64.b64decode(reply["records"]), reply["errors"], reply["seconds"], reply["unplayed"]
         )
 
-    def trace(self, a: str, b: str, *, fuel: int, seed: int, repetition: int, a_first: bool) -> list[Any]:
-        """Play one match, and return each side's `move`, `fuel`, `error` and `trace`."""
-        rules = {"fuel": fuel, "seed": seed, "repetition": repetition, "a_first": a_first}
-        return list(self._ask("trace", [a, b], fuel * DEADLINE_SECONDS_PER_FUEL, **rules))
+    def trace(
+        self,
+        sources: Sequence[str],
+        names: Sequence[str],
+        rules: Rules,
+        repetition: int = 0,
+        a_first: bool = True,
+    ) -> list[Any]:
+        """Play one match of two sources, and return each side's `move`, `fuel`, `error` and `trace`."""
+        terms = {"fuel": rules.fuel, "seed": rules.seed, "repetition": repetition, "a_first": a_first}
+        return list(self._ask("trace", sources, rules.fuel * DEADLINE_SECONDS_PER_FUEL, names=names, **terms))
 
     def escapes(self, path: str, port: int) -> list[str]:
         """Have the child try to open the file, to fork and to connect to the port. Returns what succeeded."""

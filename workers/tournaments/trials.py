@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from scheme import LANGUAGE_VERSION, Program
+from scheme.tournament.rules import Rules
 from store.database import Database, new_id
 from store.errors import Conflict, NotFound
 from store.jobs import Lease
@@ -40,8 +41,9 @@ def practise(context: Context, entrant: Entrant, program: Program) -> str:
         raise Conflict("Your last practice is still being played. Wait for it, and try again.")
     house = [(entry.name, entry.source) for entry in opponents_in_practice(db, entrant.tournament)]
     opponents: list[tuple[str, str | None]] = [*house, ("itself", None)]
+    seed = hosting.secret_seed()
     trial = Trial(
-        new_id(), entrant.tournament, entrant.id, program.text, opponents, fuel, hosting.secret_seed()
+        new_id(), entrant.tournament, entrant.id, "your program", program.text, opponents, fuel, seed
     )
     trials.add(db, trial)
     return trial.id
@@ -63,7 +65,7 @@ def replay(context: Context, tournament: Tournament, a: "Line", b: "Line", repet
     if found := trials.find(db, trial_id):
         return found
     [text] = rosters.sources(db, [a.source])
-    trial = Trial(trial_id, tournament.id, None, text, [(b.name, b.source)], rules.fuel, rules.seed)
+    trial = Trial(trial_id, tournament.id, None, a.name, text, [(b.name, b.source)], rules.fuel, rules.seed)
     trial = replace(trial, repetition=repetition, first=a.name <= b.name)
     trials.add(db, trial)
     return trial
@@ -71,8 +73,11 @@ def replay(context: Context, tournament: Tournament, a: "Line", b: "Line", repet
 
 def play(db: Database, lease: Lease) -> None:
     trial = Trial.from_document(lease.document)
-    rules = {"fuel": trial.fuel, "seed": trial.seed, "repetition": trial.repetition}
-    texts = [rosters.sources(db, [source])[0] if source else trial.text for _, source in trial.opponents]
+    rules, matches = Rules(trial.fuel, trial.seed), []
     with kept_alive(lease):
-        matches = [shared_sandbox().trace(trial.text, text, a_first=trial.first, **rules) for text in texts]
+        for name, source in trial.opponents:
+            texts = [trial.text, *(rosters.sources(db, [source]) if source else [trial.text])]
+            matches.append(
+                shared_sandbox().trace(texts, [trial.name, name], rules, trial.repetition, trial.first)
+            )
     trials.record_matches(lease, matches)

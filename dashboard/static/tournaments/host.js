@@ -1,5 +1,6 @@
 // The host's forms, and the step from a tournament's progress to whatever comes next.
 
+import { element } from "../api.js";
 import { onSubmit, readProgram, send } from "./forms.js";
 
 const numbers = (fields, ...names) => Object.fromEntries(names.map((name) => [name, Number(fields.get(name))]));
@@ -8,7 +9,11 @@ const deadline = (fields) => (fields.get("deadline") ? new Date(fields.get("dead
 
 async function make(form, body) {
   const made = await send(form, "POST", form.dataset.url, body);
-  if (made) location.assign(`/tournaments/${made.id}`);
+  if (!made) return;
+  const href = `/tournaments/${made.id}`;
+  if (!body.skip_unreadable || !made.warnings.length) return location.assign(href);
+  const notes = made.warnings.map((warning) => element("p", { className: "notice warning" }, warning));
+  form.replaceWith(...notes, element("a", { className: "button primary", href }, "Go to the tournament"));
 }
 
 onSubmit("create", async (form, fields) => {
