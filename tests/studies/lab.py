@@ -65,6 +65,10 @@ def _tree(leaves):
     return f"({_tree(leaves[:half])} {_tree(leaves[half:])})" if half else f"({leaves[0]})"
 
 
+PARITY_LESSONS = [parity_of(*map(int, bits)) for bits in ("0011", "0110", "0001", "0100", "0101", "1111")]
+"""Four leaves each, and between them every screen of the task."""
+
+
 class Lab:
     """On the `context` fixture each call delivers what it sends. On a cluster the workers do."""
 

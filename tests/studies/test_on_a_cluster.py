@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from store.studies.tables import ASKS, CLAIMS, QUESTIONS, TALLIES, TURNS
-from tests.studies.lab import Lab, onion, parity, parity_of, peeling, sum_of, summing
+from tests.studies.lab import PARITY_LESSONS, Lab, onion, parity, parity_of, peeling, sum_of, summing
 from tests.studies.stutter import twice
 from tests.support.cluster import RunningCluster
 from tests.support.waiting import wait_for
@@ -120,8 +120,8 @@ def test_after_a_restart_a_half_answered_partly_memorised_question_goes_on(clust
 @pytest.mark.parametrize("routing", ["people", "learner"])
 def test_a_task_taught_on_small_inputs_needs_no_person_on_a_large_one(cluster, routing):
     lab = Lab(cluster.context, routing=routing)
-    for small in ([0, 0, 1, 1], [0, 1, 1, 0], [0, 0, 0, 1], [0, 1, 0, 0], [0, 1, 0, 1], [1, 1, 1, 1]):
-        lab.finish(lab.ask(parity_of(*small)), parity)
+    for lesson in PARITY_LESSONS:
+        lab.finish(lab.ask(lesson), parity)
     numbers = Random(routing).choices([0, 1], k=100)
     question = lab.ask(parity_of(*numbers))
     assert lab.finish(question) == ("odd" if sum(numbers) % 2 else "even")
