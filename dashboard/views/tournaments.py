@@ -5,7 +5,6 @@ from collections import defaultdict
 from apiflask import APIBlueprint
 from flask import abort, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
-from workers.examples import example_programs
 
 from dashboard import current
 from dashboard.access import allow
@@ -18,6 +17,7 @@ from store.tokens import Role
 from store.tournaments import entrants, rosters, tournaments
 from store.tournaments.rosters import Entry
 from store.tournaments.tournaments import Phase
+from workers.examples import example_programs
 from workers.tournaments import entries, hosting, limits, status
 
 blueprint = APIBlueprint("tournaments", __name__, url_prefix="/tournaments", enable_openapi=False)

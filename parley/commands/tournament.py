@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
-from workers.program_files import read_programs
 
 from parley.cluster import connected
 from parley.terminal import fuel
@@ -18,6 +17,7 @@ from scheme.tournament.rules import Rules
 from store.database import new_id
 from store.errors import Refused
 from workers.context import Context
+from workers.program_files import read_programs
 from workers.tournaments import catalogue, hosting, limits, status
 
 MOST_LISTED = 100

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from random import Random
 from threading import Barrier
@@ -18,8 +18,12 @@ from tests.studies.lab import PARITY_LESSONS, Lab, onion, parity, parity_of, pee
 from tests.studies.stutter import twice
 from tests.support.cluster import RunningCluster
 from tests.support.waiting import wait_for
+from tests.tournaments.fields import by_plain_loop, exported, picky, rows
 from workers.context import Context
+from workers.crowd import enrolment
 from workers.studies import studies
+from workers.tournaments import hosting
+from workers.tournaments.status import status
 
 ROOT = Path(__file__).parents[2]
 
@@ -51,20 +55,25 @@ def wait_until_idle(lab):
 
 
 def test_thirty_people_claim_one_turn_at_the_same_moment_and_one_gets_it(cluster):
-    lab, names, together = Lab(cluster.context), [f"person {n}" for n in range(30)], Barrier(30)
+    lab, together = Lab(cluster.context), Barrier(30)
 
-    def claim(name):
-        lab.person(name)
+    def claim(client):
         together.wait()
-        return lab.claim(name)
+        return client.post("/api/claims")
 
-    for number in range(3):
-        question = lab.ask(f"Who gets turn {number}?")
-        wait_for(lambda: lab.find(TURNS, open=True))
-        with ThreadPoolExecutor(30) as pool:
-            [(winner, won)] = [pair for pair in zip(names, pool.map(claim, names), strict=True) if pair[1]]
-        lab.submit(winner, won, f"reply {winner}")
-        assert lab.finish(question) == winner
+    with ExitStack() as stack, ThreadPoolExecutor(30) as pool:
+        tokens = [enrolment.admit(lab.context, f"person {n}", lab.id).token for n in range(30)]
+        clients = [stack.enter_context(cluster.client(token)) for token in tokens]
+        for number in range(3):
+            question = lab.ask(f"Who gets turn {number}?")
+            wait_for(lambda: lab.find(TURNS, open=True))
+            responses = list(pool.map(claim, clients))
+            statuses = [each.status_code for each in responses]
+            assert sorted(statuses) == [200] + [204] * 29
+            winner = statuses.index(200)
+            path = f"/api/claims/{responses[winner].json()['id']}"
+            clients[winner].post(path, json={"command": f"reply {winner}"}).raise_for_status()
+            assert lab.finish(question) == str(winner)
     assert len(lab.find(CLAIMS)) == 3
 
 
@@ -129,18 +138,23 @@ def test_a_task_taught_on_small_inputs_needs_no_person_on_a_large_one(cluster, r
     assert studies.summary(lab.context, lab.id).open_turns == 0
 
 
-def test_with_redis_flushed_in_mid_run_the_question_finishes(cluster):
-    lab = Lab(cluster.context)
-    question = lab.ask(parity_of(*range(1, 62)))
+def test_with_redis_flushed_in_mid_run_the_question_and_the_tournament_both_finish(cluster):
+    context, lab, programs = cluster.context, Lab(cluster.context), picky(12)
 
-    def flushed_with_asks_queued():
+    def flush_once_queued(queue):
         lab.work(parity, most=1)
-        if queued := cluster.context.bus.depths()["asks"]:
+        if queued := context.bus.depths()[queue]:
             cluster.flush_redis()
         return queued
 
-    for _ in range(2):
-        wait_for(flushed_with_asks_queued, every=0.002)
-    assert lab.question(question).status == "running"
+    question = lab.ask(parity_of(*range(1, 42)))
+    wait_for(lambda: flush_once_queued("asks"), every=0.002)
+    tournament = hosting.start(context, "Flushed", programs)
+    wait_for(lambda: context.bus.depths()["pairings"], every=0.002)
+    cluster.flush_redis()
+    assert (lab.question(question).status, status(context, tournament).state) == ("running", "playing")
+
     assert lab.finish(question, parity) == "odd"
-    assert lab.question(question).turns == len(lab.steps(question)) == 2 * 61 + 3 * 60
+    assert lab.question(question).turns == len(lab.steps(question)) == 2 * 41 + 3 * 40
+    wait_for(lambda: status(context, tournament).state == "complete")
+    assert rows(exported(context, tournament)) == by_plain_loop(programs)
