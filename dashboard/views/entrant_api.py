@@ -3,6 +3,7 @@
 from typing import Any
 
 from apiflask import APIBlueprint
+from flask import request
 from pydantic import BaseModel, RootModel
 
 from dashboard import current
@@ -11,6 +12,7 @@ from dashboard.bodies import Body
 from dashboard.protection import limiter
 from dashboard.views.entrants import JOIN_RATE, entrant
 from dashboard.views.tournament_api import NamedSource
+from scheme import MAX_ENTRY_CHARS
 from store.tokens import Role
 from workers.tournaments import entries, sources, trials
 from workers.tournaments.entries import Admitted, OwnEntry
@@ -19,11 +21,16 @@ from workers.tournaments.sources import Remark
 PRACTICE_RATE = "20/minute"
 SAVE_RATE = "60/minute"
 CHECK_RATE = "120/minute"
+BYTES_PER_REQUEST = 10_000  # Reading takes time, so a longer source counts as several saves or checks.
 
 blueprint = APIBlueprint(
     "entrant_api", __name__, url_prefix="/api/tournaments/<tournament_id>", tag="Entrants"
 )
 _entrants_only = allow(Role.ENTRANT, scope="tournament_id")
+
+
+def _reading_cost() -> int:
+    return 1 + min(request.content_length or MAX_ENTRY_CHARS, MAX_ENTRY_CHARS) // BYTES_PER_REQUEST
 
 
 class NewEntrant(Body):
@@ -79,7 +86,7 @@ def own_entries(tournament_id: str) -> OwnEntries:
 
 @blueprint.put("/entries/<int:slot>")
 @_entrants_only
-@limiter.limit(SAVE_RATE)
+@limiter.limit(SAVE_RATE, cost=_reading_cost)
 @blueprint.input(NamedSource, arg_name="body")
 @blueprint.output(SavedEntry)
 def submit(tournament_id: str, slot: int, body: NamedSource) -> OwnEntry:
@@ -99,7 +106,7 @@ def withdraw(tournament_id: str, slot: int) -> OwnEntries:
 
 @blueprint.post("/checks")
 @_entrants_only
-@limiter.limit(CHECK_RATE)
+@limiter.limit(CHECK_RATE, cost=_reading_cost)
 @blueprint.input(Source, arg_name="body")
 @blueprint.output(Remarks)
 def check(tournament_id: str, body: Source) -> Remarks:

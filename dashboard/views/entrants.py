@@ -11,7 +11,7 @@ from store.errors import Conflict, Refused
 from store.tokens import Role
 from store.tournaments import entrants, tournaments
 from store.tournaments.entrants import Entrant
-from workers.tournaments import entries, status, trials
+from workers.tournaments import entries, sources, status, trials
 
 JOIN_RATE = "600/minute"  # For each address, which a whole class may share.
 
@@ -74,6 +74,7 @@ def home(tournament_id: str) -> str:
         slot=slot if slot in slots else 1,
         mine={entry.slot: entry for entry in entries.own_entries(context, me)},
         house=[entry.name for entry in trials.opponents_in_practice(context.db, tournament_id)],
+        global_names=sources.global_names(),
         link=token and private_link(token),
     )
 

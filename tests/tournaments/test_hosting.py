@@ -151,6 +151,12 @@ def test_practice_is_limited_for_each_entrant(context, host):
     assert practise(bo) == 202
 
 
+def test_a_long_source_counts_as_several_checks(host):
+    contest = host()
+    ada, body = contest.join("Ada"), {"source": " " * 95_000 + DEFECT}
+    assert [ada.post(f"{contest.api}/checks", json=body).status_code for _ in range(13)] == [200] * 12 + [429]
+
+
 def test_the_host_can_renew_a_link_and_remove_an_entrant(context, host, client_of):
     contest = host(examples=["defect"])
     admitted = contest.ask_to_join("Ada").json

@@ -87,7 +87,7 @@ def _families(findings: Findings, figure: Figure, axes: Axes) -> None:
     rows = _named_rows(figure, axes, [f"{each.rank}. {_group_label(findings, each.members)}" for each in kin])
     played, fair = [heads[each.members[0]].mean_score for each in kin], [each.mean_score for each in kin]
     axes.hlines(rows, played, fair, color="#c4c4c4", zorder=1)
-    axes.scatter(played, rows, color="white", edgecolor="#5a6070", label="its best program, as played")
+    axes.scatter(played, rows, s=90, color="white", edgecolor="#5a6070", label="its best program, as played")
     axes.scatter(fair, rows, color="#2a55c0", label="when each family counts once")
     axes.set(title="Families" + _of(len(kin), len(every)), xlabel="Mean score per match")
     figure.legend(loc="outside lower right", ncols=2)
@@ -108,14 +108,13 @@ def _scores(findings: Findings, figure: Figure, axes: Axes) -> None:
 
 
 def _replicator(findings: Findings, figure: Figure, axes: Axes) -> None:
-    _population(findings, figure, axes, findings.array("replicator"), REPLICATOR_STEP)
+    _population(findings, figure, axes, "replicator", REPLICATOR_STEP)
     axes.set(title="Replicator dynamics", xlabel="Time")
 
 
 def _moran(findings: Findings, figure: Figure, axes: Axes) -> None:
-    counts = findings.array("moran")
-    size = counts[0].sum()
-    _population(findings, figure, axes, counts / size, 1)
+    size = findings.array("moran")[0].sum()
+    _population(findings, figure, axes, "moran", 1)
     axes.set(title=f"A Moran process of {size:,.0f} individuals", xlabel="Generation")
 
 
@@ -153,22 +152,32 @@ def _scale(findings: Findings) -> Normalize:
     return Normalize(*findings.tournament.rules.payoffs.span())
 
 
-def _population(findings: Findings, figure: Figure, axes: Axes, shares: Floats, step: float) -> None:
-    """A band for each program or, where they are too many, for each of the families that grew largest."""
+def _population(findings: Findings, figure: Figure, axes: Axes, model: str, step: float) -> None:
+    """A band for each program or, where they are too many, for each of the families that grew largest.
+
+    The bands are chosen by both models, so that a colour means the same in both plots.
+    """
     groups = [[position] for position in findings.positions]
     if len(groups) > MOST_SERIES:
         groups = [family.members for family in findings.families()]
-    series = np.array([shares[:, np.array(members) - 1].sum(axis=1) for members in groups])
-    shown = np.argsort(-series.mean(axis=1), kind="stable")[:MOST_SERIES]
-    bands, labels = list(series[shown]), [_group_label(findings, groups[each]) for each in shown]
+    series = {each: _shares(findings.array(each), groups) for each in ("replicator", "moran")}
+    sizes = series["replicator"].mean(axis=1) + series["moran"].mean(axis=1)
+    shown = np.argsort(-sizes, kind="stable")[:MOST_SERIES]
+    bands, labels = list(series[model][shown]), [_group_label(findings, groups[each]) for each in shown]
     if len(groups) > MOST_SERIES:
         bands, labels = [*bands, 1 - sum(bands)], [*labels, "all others"]
-    times = np.arange(len(shares)) * step
+    times = np.arange(len(bands[0])) * step
     areas = axes.stackplot(times, bands, colors=[*_SERIES_COLOURS, "#d9d9d9"], alpha=0.85)
     figure.legend(areas[::-1], labels[::-1], loc="outside right center")
     axes.set(ylabel="Share of the population", ylim=(0, 1), xlim=(0, max(times[-1], step)))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _shares(history: Floats, groups: Sequence[Sequence[int]]) -> NDArray[np.float64]:
+    """Each group's share of the population at each step."""
+    sums = np.array([history[:, np.array(members) - 1].sum(axis=1) for members in groups])
+    return np.asarray(sums / history[0].sum())
 
 
 def _group_label(findings: Findings, members: Sequence[int]) -> str:
