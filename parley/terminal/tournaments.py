@@ -1,9 +1,10 @@
 """A tournament at the terminal: its progress while it plays, and its standings."""
 
 import json
+import math
 from collections.abc import Iterable
 from dataclasses import asdict
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import click
 from rich import progress
@@ -11,7 +12,6 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from dashboard.layout import duration, moment
 from parley.terminal.waiting import patiently, watch
 from store.database import Document
 from store.errors import Conflict
@@ -84,7 +84,7 @@ def describe(now: Status) -> str:
     if not now.matches and now.state is State.CANCELLED:
         return f"{heading} is cancelled."
     if now.state is State.OPEN:
-        until = moment(now.deadline) if now.deadline else "you close it"
+        until = f"{now.deadline.astimezone():%Y-%m-%d %H:%M %Z}" if now.deadline else "you close it"
         link = f"Link for entrants, served by `parley up`: {now.link}"
         return f"{heading} is open until {until}, with {_count(now.programs, 'program')}.\n{link}"
     state = "has stopped" if now.state is State.FAILED else f"is {now.state}"
@@ -149,4 +149,4 @@ def _count(number: int, noun: str, ending: str = "s") -> str:
 
 
 def _left(now: Status) -> str:
-    return f"About {duration(now.seconds_left)} left." if now.seconds_left else ""
+    return f"About {timedelta(seconds=math.ceil(now.seconds_left))} left." if now.seconds_left else ""
