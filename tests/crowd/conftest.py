@@ -66,3 +66,17 @@ def site(_app, client_of, context):
     yield f"http://127.0.0.1:{server.port}"
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture
+def sit(site, new_page):
+    """Opens the work page as a new participant of a study."""
+
+    def sit(lab, page=None):
+        page = page or new_page()
+        admitted = lab.admit()
+        page.participant_id = admitted.participant_id
+        page.goto(f"{site}/signin?token={admitted.token}")
+        return page
+
+    return sit

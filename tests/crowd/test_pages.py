@@ -5,45 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.crowd.work_page import button, choose, expect_heading, latest, reply
 from tests.support.browser import PHONE, assert_accessible
 from tests.support.ledger import pass_time
 from workers.studies import claims, people, studies
-
-
-@pytest.fixture
-def sit(site, new_page):
-    """Opens the work page as a new participant of a study."""
-
-    def sit(lab, page=None):
-        page = page or new_page()
-        admitted = lab.admit()
-        page.participant_id = admitted.participant_id
-        page.goto(f"{site}/signin?token={admitted.token}")
-        return page
-
-    return sit
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def latest(page):
-    return page.locator("#transcript .latest")
-
-
-def choose(page, pointer, item):
-    button(page, f"{'Pointer' if pointer[0] == '#' else 'Helper'} {pointer}").last.click()
-    button(page, item).click()
-
-
-def reply(page, text):
-    page.get_by_label("Know the answer?").fill(text)
-    button(page, "Reply").click()
-
-
-def expect_heading(page, text):
-    expect(page.get_by_role("heading", level=1)).to_have_text(text)
 
 
 def test_from_prolific_to_the_completion_link_on_a_phone(site, new_lab, new_page):
@@ -176,9 +141,8 @@ def test_the_lease_is_renewed_only_for_somebody_who_is_active(lab, sit, new_page
 def test_a_late_answer_is_explained_and_its_text_kept(context, lab, sit):
     question_id = lab.ask("who is first?")
     page = sit(lab)
-    page.get_by_label("Know the answer?").fill("the slow one")
     with page.expect_response("**/renew?*"):
-        pass
+        page.get_by_label("Know the answer?").fill("the slow one")
     pass_time(context, 121)
     quick = lab.admit().participant_id
     claims.submit(context, quick, claims.claim(context, quick).id, "reply the quick one")
@@ -220,7 +184,7 @@ def test_skipping_flagging_a_pause_and_a_block(context, lab, sit):
     page.get_by_label("It is abusive").check()
     assert_accessible(page)
     studies.pause(context, lab.id)
-    button(page, "Flag it and move on").click()
+    button(page, "Flag it").click()
     expect_heading(page, "The study is paused")
     figures = people.figures(context, lab.id)[page.participant_id]
     assert (figures.skipped, figures.flagged) == (1, 1)

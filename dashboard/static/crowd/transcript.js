@@ -6,6 +6,7 @@ import { pieces } from "./syntax.js";
 const list = document.getElementById("transcript");
 const menu = document.getElementById("pointer-menu");
 const VIEW = /^view\s*(#\d+)$/i;
+const TO_JUDGE = { score: "To be scored", compare: "To be compared" };
 const HINT = "A numbered button is a pointer. Choose it to see what it holds, or to pass it on unopened.";
 
 // `choicesFor(pointer)` gives the menu: a list of [label, what to do].
@@ -15,7 +16,10 @@ export function showTranscript(transcript, kind, choicesFor) {
   const button = (pointer) => pointerButton(pointer, opened.has(pointer), choicesFor);
   const draw = kind === "commands" ? (text) => withPointers(text, button) : (text) => [text];
   list.replaceChildren();
-  for (const index of transcript.keys()) list.append(entry(transcript, index, draw, kind));
+  for (const [index, text] of transcript.entries()) {
+    const goesWithoutSaying = kind === "commands" && index % 2 && VIEW.test(text);
+    if (!goesWithoutSaying) list.append(entry(transcript, index, draw, kind));
+  }
   latest().classList.add("latest");
   if (list.querySelector(".pointer:not(.agent)")) list.append(element("li", { className: "hint" }, HINT));
 }
@@ -27,7 +31,7 @@ export function latest() {
 function entry(transcript, index, draw, kind) {
   const text = transcript[index];
   const className = index % 2 ? "action" : index ? "screen" : "question";
-  const plain = ["Message", "Answered"][index % 2];
+  const plain = index % 2 ? "Sent" : (index === transcript.length - 1 && TO_JUDGE[kind]) || "Shown";
   const [caption, body] = kind === "commands" ? inWords(text, index, transcript[index - 1]) : [plain, text];
   return element(
     "li",
@@ -45,7 +49,6 @@ function inWords(text, index, before) {
     if (/^ask/i.test(before)) return [text.includes("\n") ? "The helpers' answers" : "The helper's answer", text];
     return [/^re(ply|turn)/i.test(before) ? "Next question" : "Shown", text];
   }
-  if (VIEW.test(text)) return [`Opened ${text.match(VIEW)[1]}`, ""];
   if (/^ask/i.test(text)) return ["Asked", text.replace(/^ask(@\d+)?\s*/gim, (_, to) => (to ? `To ${to}: ` : ""))];
   return /^re(ply|turn)\b/i.test(text) ? ["Replied", text.replace(/^[a-z]+\s*/i, "")] : ["Sent", text];
 }

@@ -9,6 +9,7 @@ const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 1500;
 const FOLLOW_ON_MS = 250; // For the turn that shows an opened pointer to be ready, and so offered to them first.
 const QUIET_TRIES = 3; // So that a short gap between two turns does not flash a message.
+const TRIES_PER_CHECK = 2;
 const WAITING = {
   open: ["Waiting for a turn", "There is nothing for you right now. Keep this page open: the next turn comes by itself."],
   paused: ["The study is paused", "Keep this page open: your next turn comes by itself when the study goes on."],
@@ -80,7 +81,7 @@ function showTurn(next, before) {
   const goesOn = before?.transcript.every((text, index) => text === next.transcript[index]);
   const draft = drafts.draftFor(next) ?? (goesOn ? before.draft : undefined);
   claim = next;
-  setHeading(!before ? "Your turn" : goesOn ? "Your turn: the same question" : "Your turn: a different question");
+  setHeading(!before ? "Your turn" : goesOn ? "The same question" : "Another question");
   byId("pause").hidden = true;
   byId("turn").hidden = false;
   composer.show(claim, draft);
@@ -95,12 +96,12 @@ async function nextTurn(draft) {
   const before = claim && { transcript: claim.transcript, draft };
   claim = null;
   lease.drop();
-  for (let tries = 1, pause = FIRST_PAUSE_MS; ; tries++, pause = longer(pause)) {
+  for (let tries = 1, pause = FIRST_PAUSE_MS, state; ; tries++, pause = longer(pause)) {
     const { ok, data } = await insist("POST", "/api/claims");
     if (!ok) return showPause("You cannot take turns", data.error, false);
     if (data) return showTurn(data, before);
     drafts.keep(null);
-    const state = await checkProgress();
+    if (tries % TRIES_PER_CHECK === 1) state = await checkProgress();
     if (state === "done") return;
     if (tries >= QUIET_TRIES || !before) showPause(...WAITING[state]);
     await sleep(pause);

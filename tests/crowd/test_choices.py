@@ -1,0 +1,90 @@
+"""The pages for discussing, voting, scoring and comparing, in Chromium."""
+
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from hch.amplification.forms import Compare, Score
+from hch.leaves import Human
+from tests.crowd.work_page import button, expect_heading, latest, reply
+from tests.support.browser import PHONE, assert_accessible
+from tests.support.post import deliver
+from workers.studies import claims
+
+
+def test_members_who_disagree_discuss_propose_and_vote(context, new_lab, sit, new_page):
+    def take(kind, command):
+        claim = claims.claim(context, other)
+        assert claim.form.kind == kind
+        claims.submit(context, other, claim.id, command)
+        deliver(context)
+
+    lab = new_lab(agent="HCH(Ensemble(2))")
+    other = lab.admit().participant_id
+    question_id = lab.ask("which colour?")
+    page = sit(lab, new_page(viewport=PHONE))
+    expect(latest(page)).to_contain_text("which colour?")
+    take("commands", "reply red")
+    reply(page, "<i>blue</i>")
+
+    expect(latest(page)).to_contain_text("would type: reply red")
+    assert_accessible(page)
+    take("discuss", "done")
+    button(page, "I have nothing to add").click()
+    expect(latest(page)).to_contain_text("Which action do you propose?")
+    take("commands", "reply red")
+    reply(page, "<i>blue</i>")
+
+    page.get_by_label("reply <i>blue</i>").check()
+    assert_accessible(page)
+    take("vote", "none")
+    button(page, "Send").click()
+    expect_heading(page, "No questions are left")
+    assert lab.answer_to(question_id) == "<i>blue</i>"
+
+
+@pytest.mark.parametrize(
+    ("form", "label", "action"),
+    [
+        (Score("2 + 2?\n> reply <b>5</b> $&"), "3", "3"),
+        (
+            Compare("2 + 2?\n> reply <b>5</b> $&", "2 + 2?\n> reply 4"),
+            "The second 2 + 2? > reply 4",
+            "second",
+        ),
+    ],
+    ids=["score", "compare"],
+)
+def test_a_judgement_is_chosen_and_survives_a_reload(
+    new_lab, sit, new_page, monkeypatch, form, label, action
+):
+    respond = Human.respond
+    monkeypatch.setattr(
+        Human,
+        "respond",
+        lambda self, _, turn: respond(self, self.transcript.add(form.screen()), replace(turn, form=form)),
+    )
+    lab = new_lab(agent="Human")
+    question_id = lab.ask("judge")
+    page = sit(lab, new_page(viewport=PHONE))
+    choice = page.get_by_role("radio", name=label, exact=True)
+    button(page, "Send").click()
+    expect(page.get_by_text("reply <b>5</b> $&")).to_be_visible()
+    choice.check()
+    page.reload()
+    expect(choice).to_be_checked()
+    assert_accessible(page)
+    button(page, "Send").click()
+    expect_heading(page, "No questions are left")
+    assert lab.answer_to(question_id) == action
+
+
+def test_an_agent_on_plain_text_gets_a_plain_box(new_lab, sit):
+    lab = new_lab(agent="Human")
+    question_id = lab.ask("your name?")
+    page = sit(lab)
+    page.get_by_label("Your answer").fill("view #1 :)")
+    button(page, "Send").click()
+    expect_heading(page, "No questions are left")
+    assert lab.answer_to(question_id) == "view #1 :)"
