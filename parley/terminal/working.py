@@ -2,21 +2,24 @@
 
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import cast, get_args
+from typing import TypeVar, cast, get_args
 
 import click
 
 from hch.terminal import layout
 from parley.terminal.typists import Typist
 from parley.terminal.waiting import patiently
-from store.database import StoreFailure
+from store.database import StoreAway, StoreFailure
 from store.errors import Conflict, Refused
 from store.studies.records import Claim, Flag
 from workers.context import Context
 from workers.crowd.practice import COMMANDS
 from workers.studies import claims
+
+T = TypeVar("T")
 
 POLL_SECONDS = 0.1
 QUIET_POLLS = 10
@@ -33,6 +36,14 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def say(text: str, **options: bool) -> None:
     """Other people's text must not steer the terminal."""
     click.secho(_CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text), **options)  # type: ignore[arg-type]
+
+
+def _insist(request: Callable[[], T]) -> T:
+    try:
+        return request()
+    except StoreAway:
+        say("The database is away or full. What you typed is kept, and is sent once it is back.", err=True)
+        return patiently(request)
 
 
 class Desk:
@@ -52,7 +63,7 @@ class Desk:
 
     def _wait_for_turn(self) -> Claim:
         polls = 0
-        while not (claim := patiently(partial(claims.claim, *self._who))):
+        while not (claim := _insist(partial(claims.claim, *self._who))):
             if self._typist.has_left(POLL_SECONDS):
                 raise EOFError
             if (polls := polls + 1) == QUIET_POLLS:
@@ -66,7 +77,7 @@ class Desk:
             typed = self._typist.read(kept, partial(self._renew, claim))
             kept = ""
             try:
-                if patiently(partial(self._act, claim, typed)):
+                if _insist(partial(self._act, claim, typed)):
                     return None
             except Conflict as late:
                 return say(str(late), err=True)
