@@ -1,39 +1,54 @@
-"""Rehearsals at size 64: faultless overseers, then 5% of errors with 1 and with 3 answers a turn.
+"""Right answers at size 64: faultless overseers, then 5% of errors with 1 and with 3 answers a turn.
 
-The memo is off, so that every turn is a fresh chance to slip and questions fail independently.
+A few questions are rehearsed on a cluster. Many more go through the library, with the same overseer, slips
+and rule for resolving answers. The memo is off, so that questions fail independently.
 """
+
+from collections.abc import Sequence
+from random import Random
 
 import click
 
 from benchmarks.harness import Report, fresh_cluster
-from hch.tasks import TASKS
+from hch import HCH, StatelessAgent, parse_message
+from hch.tasks import TASKS, instance
 from parley.rehearsal.run import Plan, rehearse
 from parley.rehearsal.scripted import Habits
 from store.studies.settings import StudySettings
+from workers.studies.settling import winners
 
 PARTICIPANTS = 8
 CONDITIONS = [(0.0, 1), (0.05, 1), (0.05, 3)]  # The error rate, and the answers a turn.
 
 
+def is_right_in_the_library(task: str, size: int, seed: int, habits: Habits, answers: int) -> bool:
+    problem, rng = instance(task, size, seed), Random(f"{task} {seed}")
+
+    def resolved(observations: Sequence[str], actions: Sequence[str]) -> str:
+        earlier = [text for pair in zip(observations, actions, strict=False) for text in pair]
+        given = [{"meaning": habits.command([*earlier, observations[-1]], rng)} for _ in range(answers)]
+        return str(winners(given)[0]["meaning"])
+
+    answer, _ = HCH(StatelessAgent(resolved)).act(parse_message(problem.question))
+    return str(answer) == problem.answer
+
+
 @click.command(help=__doc__)
-@click.option("--quick", is_flag=True, help="One question of size 8 for each task.")
-@click.option("--questions", default=4, show_default=True, help="For each task and condition.")
-def main(quick: bool, questions: int) -> None:
-    size, questions = (8, 1) if quick else (64, questions)
+@click.option("--quick", is_flag=True, help="Size 8, and few questions.")
+def main(quick: bool) -> None:
+    size, few, many = (8, 1, 5) if quick else (64, 2, 100)
     with Report(f"Right answers at size {size}") as report, fresh_cluster() as cluster:
         for error_rate, answers in CONDITIONS:
-            settings = StudySettings(name="Accuracy", memo=False, answers_per_turn=answers)
-            habits, label = Habits(error_rate=error_rate), f"{error_rate:.0%} errors, {answers} a turn"
-            right = 0
+            settings = StudySettings(name="Accuracy", memo=False, answers_per_turn=answers, lease_seconds=30)
+            habits = Habits(error_rate=error_rate)
             for task in TASKS:
-                plan = Plan(task, settings, size, questions, PARTICIPANTS, habits)
+                plan = Plan(task, settings, size, few, PARTICIPANTS, habits)
                 outcome = rehearse(cluster.context, cluster.url, plan)
-                right += outcome.correct
-                cost = f"{outcome.human_turns:,} turns, {outcome.seconds:.0f} s"
-                report.add(f"{label}: {task}", f"{outcome.correct} of {questions}, {cost}")
-            asked = questions * len(TASKS)
-            verdict = () if error_rate else ("all", right == asked)
-            report.add(f"{label}: all five", f"{right} of {asked}: {right / asked:.0%}", *verdict)
+                right = sum(is_right_in_the_library(task, size, n, habits, answers) for n in range(many))
+                rehearsed = f"{outcome.correct} of {few} in {outcome.human_turns:,} turns"
+                verdict = () if error_rate else ("all", (outcome.correct, right) == (few, many))
+                label = f"{error_rate:.0%} errors, {answers} a turn: {task}"
+                report.add(label, f"cluster {rehearsed}; library {right} of {many}", *verdict)
 
 
 if __name__ == "__main__":

@@ -32,12 +32,11 @@ class Run:
     needed: int
     acknowledged: int
     wrong: int
+    turns_a_second: float
 
     def p95(self, request: str) -> float:
-        return (
-            1000
-            * statistics.quantiles([getattr(each, f"{request}_seconds") for each in self.timed], n=20)[-1]
-        )
+        times = [1000 * getattr(each, f"{request}_seconds") for each in self.timed]
+        return float(statistics.quantiles(times, n=20)[-1])
 
 
 def run(cluster: RunningCluster, size: int, seconds: float) -> Run:
@@ -56,6 +55,7 @@ def run(cluster: RunningCluster, size: int, seconds: float) -> Run:
         needed=sum(map(human_turns, problems)),
         acknowledged=len(crowd.acknowledged) + len(hasty.acknowledged),
         wrong=sum(not questions.get(context, each).correct for each in ids),
+        turns_a_second=len(crowd.acknowledged) / seconds,
     )
 
 
@@ -68,6 +68,7 @@ def main(quick: bool) -> None:
         counts = f"{many.acknowledged:,} of {many.needed:,} needed, {many.wrong} answers wrong"
         is_exact = all(each.acknowledged == each.needed and not each.wrong for each in (few, many))
         report.add("turns acknowledged", counts, "none lost or given twice", is_exact)
+        report.add("turns a second", f"{many.turns_a_second:.0f}, of {size / 2:.0f} with no delay at all")
         for request in ("claim", "submit"):
             ratio = many.p95(request) / few.p95(request)
             figure = f"{many.p95(request):.1f} ms against {few.p95(request):.1f} ms: {ratio:.1f} times"

@@ -1,7 +1,7 @@
 """A scripted participant. It has a token and its screens, like anyone else."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -25,6 +25,9 @@ class Habits:
     think: tuple[float, float] = (0, 0)
     error_rate: float = 0
     dropout_rate: float = 0
+
+    def command(self, transcript: Sequence[str], rng: Random) -> str:
+        return slip(transcript, rng) if rng.random() < self.error_rate else oversee(transcript)
 
 
 @dataclass(frozen=True)
@@ -74,8 +77,7 @@ class ScriptedParticipant:
             self.dropped_out = True
             return
         self._think(turn)
-        slips = self._rng.random() < self._habits.error_rate
-        command = slip(turn["transcript"], self._rng) if slips else oversee(turn["transcript"])
+        command = self._habits.command(turn["transcript"], self._rng)
         sent = self._post(f"/api/claims/{turn['id']}", {"command": command})
         if sent.is_success:
             seconds = (claimed.elapsed.total_seconds(), sent.elapsed.total_seconds())
