@@ -11,6 +11,7 @@ _EXPORTS = {
     "Ensemble": "hch.amplification.ensemble",
     "HCH": "hch.recursion",
     "Human": "hch.leaves",
+    "Imitator": "hch.imitation.imitator",
     "Memo": "hch.memo",
     "Memoizer": "hch.memo",
     "Message": "hch.messages",

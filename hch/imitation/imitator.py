@@ -1,0 +1,73 @@
+"""The imitator: it acts on its own when it is sure, and otherwise asks its expert and learns the answer."""
+
+from dataclasses import field, replace
+from math import floor, log1p
+from random import Random
+from typing import Self
+
+from hch.agent import Agent, Step, checked
+from hch.effects import Report
+from hch.history import History, Transcript
+from hch.imitation.learning import Advice, Advise, Learner, Lesson, Model, Teach
+from hch.imitation.model import RuleModel
+from hch.turns import Turn
+
+THRESHOLD = 0.9
+AUDIT_RATE = 0.1
+AUDIT_HALF_LIFE = 50
+
+
+class RuleLearner(Learner):
+    capability: int | None = None
+
+    def new_model(self) -> RuleModel:
+        return RuleModel(self.capability)
+
+
+def should_audit(advice: Advice, rate: float, seed: int) -> bool:
+    """Whether to check a sure guess. The share starts at `rate`, and falls as one over the turns taken.
+
+    Audits are evenly spaced at that share, from a start that the seed picks. At a rate of 1 it never falls.
+    """
+    if rate >= 1:
+        return True
+    scale, start = AUDIT_HALF_LIFE / (1 - rate), Random(seed).random()
+    before, after = (floor(start + rate * scale * log1p((advice.asked + more) / scale)) for more in (0, 1))
+    return after > before
+
+
+class Imitator(Agent[str]):
+    """Learns to act like `expert`, whom it asks unless its confidence reaches `threshold`."""
+
+    expert: Agent[str]
+    seed: int = field(default=0, kw_only=True)
+    threshold: float = field(default=THRESHOLD, kw_only=True)
+    audit_rate: float = field(default=AUDIT_RATE, kw_only=True)
+    capability: int | None = field(default=None, kw_only=True)
+    name: str = field(default="", kw_only=True)
+    learner: Learner = field(default=Learner(""), kw_only=True)
+    transcript: Transcript = field(default=History(), kw_only=True)
+
+    def __post_init__(self) -> None:
+        if not self.learner.name:
+            name = self.name or f"imitator {self.seed} of {self.expert.digest}"
+            object.__setattr__(self, "learner", RuleLearner(name, self.capability))
+
+    @property
+    def model(self) -> Model:
+        return self.learner.model
+
+    def step(self, observation: str, turn: Turn) -> Step[str]:
+        transcript = self.transcript.add(observation)
+        advice: Advice = yield Advise(self.learner, transcript, turn)
+        sure = advice.guess if advice.guess and advice.guess.confidence >= self.threshold else None
+        if sure and not should_audit(advice, self.audit_rate, self.seed):
+            yield Report(observation, sure.action, "Imitator", sure.explanation)
+            return sure.action, self.informed(observation, sure.action)
+        action, expert = yield from checked(self.expert, transcript, turn)
+        yield Teach(self.learner, Lesson(transcript, action), sure)
+        return action, replace(self, expert=expert, transcript=transcript.add(action))
+
+    def informed(self, observation: str, action: str) -> Self:
+        expert = self.expert.informed(observation, action)
+        return replace(self, expert=expert, transcript=self.transcript.add(observation, action))
