@@ -65,7 +65,11 @@ class Score(Form):
     TOP: ClassVar[int] = 10
 
     subject: str
-    question: str = "How good is the last action?"
+    topic: str = "action"
+
+    @property
+    def question(self) -> str:
+        return f"How good is the last {self.topic}?"
 
     def screen(self) -> str:
         return f"{self.question} Give a score from 0 to {self.TOP}.\n{self.subject}"
@@ -85,10 +89,15 @@ class Compare(Form):
 
     first: str
     second: str
+    topic: str = "action"
+
+    @property
+    def question(self) -> str:
+        return f"Whose last {self.topic} is better?"
 
     def screen(self) -> str:
         return (
-            "Whose last action is better? Answer first, second or equal.\n"
+            f"{self.question} Answer first, second or equal.\n"
             f"The first:\n{self.first}\nThe second:\n{self.second}"
         )
 
