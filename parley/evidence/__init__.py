@@ -1,0 +1,1 @@
+"""The experiments behind the figures on learners. In all of them the overseer is a script."""
