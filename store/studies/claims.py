@@ -12,7 +12,11 @@ from store.studies.writes import hasty
 
 
 def begin(db: Database, turn: Document, hold: Document) -> Document:
-    """The record of a hold, made if it is missing."""
+    """The record of a hold, made if it is missing. It starts with the person's last draft for the turn."""
+    mine = {"turn": turn["_id"], "participant": hold["participant"]}
+    before = db[CLAIMS].find_one(mine, sort=[("started", -1)], hint=[("turn", 1)])
+    if before and before["_id"] == hold["claim"]:
+        return before
     fields = {
         **{name: turn[name] for name in ("study", "question", "agent")},
         **{name: hold[name] for name in ("participant", "started", "until")},
@@ -20,7 +24,7 @@ def begin(db: Database, turn: Document, hold: Document) -> Document:
         "gold": "gold" in turn,
         "outcome": "held",
         "seconds": 0,
-        "draft": "",
+        "draft": before["draft"] if before else "",
         "mistakes": 0,
     }
     found = db[CLAIMS].find_one_and_update(
@@ -40,6 +44,12 @@ def get(db: Database, participant_id: str, claim_id: str) -> Document:
 def note(db: Database, claim_id: str, before: Sequence[str], fields: Document) -> None:
     """Change a record, if its outcome is one of `before`."""
     db[CLAIMS].update_one({"_id": claim_id, "outcome": {"$in": before}}, {"$set": fields})
+
+
+def withdraw(db: Database, claim_id: str) -> None:
+    seconds = {"$divide": [{"$subtract": [db.now(), "$started"]}, 1000]}
+    fields = {"outcome": "withdrawn", "ended": db.now(), "seconds": seconds}
+    db[CLAIMS].update_one({"_id": claim_id, "outcome": "held"}, [{"$set": fields}])
 
 
 def count_mistake(db: Database, claim_id: str, seconds: float) -> None:

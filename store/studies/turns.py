@@ -88,14 +88,17 @@ def extend(db: Database, turn_id: str, claim_id: str, until: datetime) -> bool:
     return db[TURNS].update_one(where, {"$set": {"holds.$.until": until}}).matched_count == 1
 
 
-def let_go(db: Database, turn_id: str, hold: Document, *, skip_until: datetime | None = None) -> None:
+def let_go(db: Database, turn_id: str, hold: Document) -> None:
     """End a hold, unless it has been renewed or answered since it was read."""
-    person = hold["participant"]
-    update = {"$pull": {"holds": {"claim": hold["claim"]}, "taken": person}}
-    if skip_until:
-        update["$push"] = {"skips": {"participant": person, "until": skip_until}}
+    update = {"$pull": {"holds": {"claim": hold["claim"]}, "taken": hold["participant"]}}
     same = {"$elemMatch": {"claim": hold["claim"], "until": hold["until"]}}
     db[TURNS].update_one({"_id": turn_id, "holds": same}, update)
+
+
+def skip(db: Database, turn_id: str, participant_id: str, until: datetime) -> None:
+    as_long = {"$elemMatch": {"participant": participant_id, "until": {"$gte": until}}}
+    update = {"$push": {"skips": {"participant": participant_id, "until": until}}}
+    db[TURNS].update_one({"_id": turn_id, "skips": {"$not": as_long}}, update)
 
 
 def expired_holds(db: Database) -> Iterator[tuple[str, Document]]:

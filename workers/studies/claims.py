@@ -19,6 +19,7 @@ from store.studies import claims, people, studies, turns, values
 from store.studies.records import Claim, Flag, Study
 from workers.context import Context
 from workers.studies import assignment, gold
+from workers.studies.assignment import Among
 from workers.studies.texts import check_text
 
 MAX_COMMAND = 200_000
@@ -28,6 +29,7 @@ FLAG_SECONDS = 100 * 365 * 86_400
 LATE_SECONDS = 600
 """How much of the time after a lease has run out still counts as work."""
 
+_SUBMIT_TRIES = 3  # The lease may be swept away, or the same submission may come twice, between two writes.
 _UNDECIDED = ("held", "expired", "withdrawn")
 
 
@@ -37,16 +39,18 @@ class Mistaken(ParleyError):
     status = 422
 
 
-def claim(context: Context, participant_id: str) -> Claim | None:
+def claim(context: Context, participant_id: str, among: Among = "all") -> Claim | None:
     """The turn that a person holds, or else the longest waiting of those that they may take."""
     db, study = context.db, _study_of(context.db, participant_id)
     if (found := held(context, participant_id)) or study.paused:
         return found
-    turn = _take_next(db, study, participant_id)
-    if turn is None and expire(context):
-        turn = _take_next(db, study, participant_id)
-    turn = turn or turns.held_by(db, participant_id)  # Another tab of theirs may just have claimed.
-    return _as_claim(db, turn, participant_id) if turn else None
+    turn = _take_next(db, study, participant_id, among)
+    if turn is None and among != "own" and expire(context):
+        turn = _take_next(db, study, participant_id, among)
+    if turn is None:
+        return held(context, participant_id)  # Another tab of theirs may just have claimed.
+    hold = _hold_of(turn, participant_id)
+    return _as_claim(db, turn, hold, claims.begin(db, turn, hold)["draft"])
 
 
 def held(context: Context, participant_id: str) -> Claim | None:
@@ -56,8 +60,10 @@ def held(context: Context, participant_id: str) -> Claim | None:
         return None
     hold = _hold_of(turn, participant_id)
     if hold["until"] > db.now() and turns.is_wanted(turn):
-        return _as_claim(db, turn, participant_id)
-    _end(db, turn["_id"], hold, "expired" if turns.is_wanted(turn) else "withdrawn")
+        record = claims.begin(db, turn, hold)
+        if record["outcome"] in _UNDECIDED:
+            return _as_claim(db, turn, hold, record["draft"])
+    _end(db, turn["_id"], hold)
     return None
 
 
@@ -66,24 +72,20 @@ def renew(context: Context, participant_id: str, claim_id: str, draft: str | Non
     check_text("The draft", draft or "", MAX_COMMAND)
     db, work = context.db, _Work.of(context.db, participant_id, claim_id)
     until = db.after(work.study.settings.lease_seconds)
-    if not (work.hold() and turns.extend(db, work.turn["_id"], claim_id, until)):
+    if not ((hold := work.hold()) and turns.extend(db, work.turn["_id"], claim_id, until)):
         raise work.gone()
-    typed = {} if draft is None else {"draft": draft}
+    typed: Document = {} if draft is None else {"draft": draft}
     claims.note(db, claim_id, _UNDECIDED, {"outcome": "held", "until": until, **work.time(), **typed})
-    work.turn["holds"] = [{**_hold_of(work.turn, participant_id), "until": until}]
-    return _as_claim(db, work.turn, participant_id)
+    return _as_claim(db, work.turn, {**hold, "until": until}, typed.get("draft", work.record["draft"]))
 
 
 def submit(context: Context, participant_id: str, claim_id: str, command: str) -> None:
-    db, work = context.db, _Work.of(context.db, participant_id, claim_id)
-    answer = work.answer_given()
-    if answer is None and work.hold():
-        fresh = work.as_answer(command)
-        answer = fresh if turns.answer(db, work.turn["_id"], fresh) else None
-    if answer is None:
-        work = _Work.of(db, participant_id, claim_id)  # The same submission may have come twice at once.
-        answer = work.answer_given()
-    if answer is None:
+    db = context.db
+    for _ in range(_SUBMIT_TRIES):
+        work = _Work.of(db, participant_id, claim_id)
+        if answer := work.answer_given() or work.give_answer(command):
+            break
+    else:
         claims.note(db, claim_id, _UNDECIDED, {"outcome": "late", "ended": db.now(), **work.time()})
         raise work.gone("Your answer was not used, but your time counts.")
     claims.credit(db, [answer])
@@ -108,14 +110,14 @@ def flag(context: Context, participant_id: str, claim_id: str, reason: Flag, not
 def release(context: Context, participant_id: str) -> None:
     """Take back whatever turn a person holds, as when they leave."""
     if turn := turns.held_by(context.db, participant_id):
-        _end(context.db, turn["_id"], _hold_of(turn, participant_id), "withdrawn")
+        _end(context.db, turn["_id"], _hold_of(turn, participant_id))
 
 
 def expire(context: Context) -> int:
     """Free the turns whose leases have run out."""
     expired = list(turns.expired_holds(context.db))
     for turn_id, hold in expired:
-        _end(context.db, turn_id, hold, "expired")
+        _end(context.db, turn_id, hold)
     return len(expired)
 
 
@@ -150,7 +152,13 @@ class _Work:
             self.turn = turns.take(self.db, self.turn["_id"], room, again) or self.turn
         return self._mine("holds")
 
-    def as_answer(self, command: str) -> Document:
+    def give_answer(self, command: str) -> Document | None:
+        if not self.hold():
+            return None
+        answer = self._as_answer(command)
+        return answer if turns.answer(self.db, self.turn["_id"], answer) else None
+
+    def _as_answer(self, command: str) -> Document:
         form: Form = values.load(self.db, self.turn["form"])
         try:
             check_text("This", command, MAX_COMMAND)
@@ -168,11 +176,11 @@ class _Work:
     def give_up(self, fields: Document, seconds: float) -> None:
         if self.answer_given():
             raise Conflict("You have answered this turn already.")
-        claims.note(
-            self.db, self.record["_id"], _UNDECIDED, {**fields, "ended": self.db.now(), **self.time()}
-        )
+        db, claim_id = self.db, self.record["_id"]
+        turns.skip(db, self.turn["_id"], self.record["participant"], db.after(seconds))
+        claims.note(db, claim_id, _UNDECIDED, {**fields, "ended": db.now(), **self.time()})
         if hold := self._mine("holds"):
-            turns.let_go(self.db, self.turn["_id"], hold, skip_until=self.db.after(seconds))
+            turns.let_go(db, self.turn["_id"], hold)
 
     def time(self) -> Document:
         end = min(self.db.now(), self.record["until"] + timedelta(seconds=LATE_SECONDS))
@@ -201,13 +209,14 @@ def _study_of(db: Database, participant_id: str) -> Study:
     return studies.get(db, person.study)
 
 
-def _take_next(db: Database, study: Study, participant_id: str) -> Document | None:
+def _take_next(db: Database, study: Study, participant_id: str, among: Among) -> Document | None:
     """Gold is only given in the place of real work, so that it neither stands out nor fills idle time."""
-    hold, choices = _new_hold(db, study, participant_id), assignment.choices(db, study, participant_id)
-    gold_id = gold.deal(db, study, participant_id)
+    hold, choices = _new_hold(db, study, participant_id), assignment.choices(db, study, participant_id, among)
+    gold_id = among != "own" and gold.deal(db, study, participant_id)
+    turn = None
     if gold_id and any(turns.any_open(db, each) for each in choices):
-        return turns.take(db, gold_id, turns.has_room(db, participant_id, 1), hold)
-    return next(filter(None, (turns.take_oldest(db, each, hold) for each in choices)), None)
+        turn = turns.take(db, gold_id, turns.has_room(db, participant_id, 1), hold)
+    return turn or next(filter(None, (turns.take_oldest(db, each, hold) for each in choices)), None)
 
 
 def _new_hold(db: Database, study: Study, participant_id: str) -> Document:
@@ -220,16 +229,18 @@ def _hold_of(turn: Document, participant_id: str) -> Document:
     return hold
 
 
-def _as_claim(db: Database, turn: Document, participant_id: str) -> Claim:
-    hold = _hold_of(turn, participant_id)
-    draft = claims.begin(db, turn, hold)["draft"]
+def _as_claim(db: Database, turn: Document, hold: Document, draft: str) -> Claim:
     transcript, form = tuple(values.load(db, turn["transcript"])), values.load(db, turn["form"])
     seconds_left = max(0, (hold["until"] - db.now()).total_seconds())
     return Claim(hold["claim"], transcript, form, hold["until"], seconds_left, draft)
 
 
-def _end(db: Database, turn_id: str, hold: Document, outcome: str) -> None:
-    claims.note(db, hold["claim"], ["held"], {"outcome": outcome, "ended": db.now()})
+def _end(db: Database, turn_id: str, hold: Document) -> None:
+    """Somebody whose turn is taken from them has worked until now. One who let it lapse, until last seen."""
+    if hold["until"] > db.now():
+        claims.withdraw(db, hold["claim"])
+    else:
+        claims.note(db, hold["claim"], ["held"], {"outcome": "expired", "ended": db.now()})
     turns.let_go(db, turn_id, hold)
 
 
