@@ -76,7 +76,7 @@ def renew(context: Context, participant_id: str, claim_id: str, draft: str | Non
         raise work.gone()
     typed: Document = {} if draft is None else {"draft": draft}
     claims.note(db, claim_id, _UNDECIDED, {"outcome": "held", "until": until, **work.time(), **typed})
-    return _as_claim(db, work.turn, {**hold, "until": until}, typed.get("draft", work.record["draft"]))
+    return _as_claim(db, work.turn, {**hold, "until": until}, (work.record | typed)["draft"])
 
 
 def submit(context: Context, participant_id: str, claim_id: str, command: str) -> None:
