@@ -15,7 +15,7 @@ from parley.local import crew, ports, servers
 from parley.local.folder import Folder
 from parley.local.supervisor import Group, Supervisor, take
 from store import accounts, migrations, presence
-from store.database import StoreFailure, explain
+from store.database import StoreAway, StoreFailure, explain
 from store.errors import Unavailable
 from workers import health, membership
 from workers.context import Context
@@ -125,15 +125,24 @@ def opened(settings: Settings, share: str | None = None) -> Iterator[Cluster]:
                 settings = replace(settings, **{setting: server.url()})
         context = stack.enter_context(closing(Context.open(settings)))
         try:
-            _wait(supervisor, folder, lambda: all(ports.is_open(each.port) for each in local), "The servers")
-            for server in local:
-                if server.name == "mongo":
-                    accounts.ensure_account(server.port, servers.MONGO_USER, server.password)
+            _wait(supervisor, folder, lambda: all(map(_is_ready, local)), "The servers")
             health.require_redis(context)
             migrations.read_stamp(context.db)
             yield Cluster(folder, supervisor, context, local)
         except StoreFailure as failure:
             raise explain(failure) from failure
+
+
+def _is_ready(server: servers.Server) -> bool:
+    """Mongo opens its port some time before it answers."""
+    if not ports.is_open(server.port):
+        return False
+    try:
+        if server.name == "mongo":
+            accounts.ensure_account(server.port, servers.MONGO_USER, server.password)
+    except StoreAway:
+        return False
+    return True
 
 
 def _wait(supervisor: Supervisor, folder: Folder, ready: Callable[[], bool], what: str) -> None:
