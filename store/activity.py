@@ -1,4 +1,4 @@
-"""Counts across the whole ledger, for those who run it. Each is answered from an index."""
+"""What the whole ledger is busy with, for those who run it. No query here scans a collection."""
 
 from store.database import Database
 from store.jobs import Jobs
@@ -8,6 +8,11 @@ from store.studies.tables import QUESTIONS
 def busy_studies(db: Database) -> list[str]:
     """The ids of the studies that have a question running."""
     return db[QUESTIONS].distinct("study", {"status": "running"})
+
+
+def running_question(db: Database, study_id: str) -> str | None:
+    found = db[QUESTIONS].find_one({"status": "running", "study": study_id}, {"_id": 1})
+    return found["_id"] if found else None
 
 
 def count_outstanding(db: Database, jobs: Jobs) -> int:

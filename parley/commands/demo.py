@@ -1,0 +1,32 @@
+import click
+
+from parley.terminal import options
+
+
+@click.command()
+@options.port
+def command(port: int | None) -> None:
+    """Run Parley until Ctrl-C, with a tournament played and a question waiting for you."""
+    from parley import demo
+    from parley.local import serving
+    from parley.terminal.waiting import watch
+    from workers.tournaments.status import State, status
+
+    with serving.serving(port) as context:
+        question = demo.waiting_question(context)
+        demo.start_tournament(context)
+        readings = watch(lambda: status(context, demo.TOURNAMENT))
+        played = next(each for each in readings if each.state is not State.PLAYING)
+        admin = context.settings.admin_token or serving.admin_token(context)
+        first, second = demo.participant_tokens(context)
+        links = {
+            "Answer the waiting question": (first, None),
+            "Answer beside that, as a second person in another window": (second, None),
+            "Watch the question's tree grow": (admin, f"/questions/{question}"),
+            f"Read the standings of {played.programs} programs": (admin, f"/tournaments/{played.id}"),
+        }
+        if not context.settings.admin_token:
+            click.echo(f"Admin token: {admin}")
+        for purpose, (token, path) in links.items():
+            click.echo(f"\n{purpose}:\n  {serving.sign_in_link(context, token, path)}")
+        click.echo()
