@@ -2,9 +2,9 @@
 
 from flask import Blueprint
 
-from workers.research.wording import clipped, counted, percent
+from workers.research.wording import clipped, counted, gist, percent
 
 
 def install(blueprint: Blueprint) -> None:
-    for each in (clipped, counted, percent):
+    for each in (clipped, counted, gist, percent):
         blueprint.add_app_template_filter(each)

@@ -37,7 +37,7 @@ class Input:
     @property
     def label(self) -> str:
         title: str = self.schema["title"]
-        return title.capitalize() if title.istitle() else title
+        return title.capitalize().replace(" url", " URL") if title.istitle() else title
 
     @property
     def widget(self) -> str:

@@ -9,7 +9,7 @@ from dashboard.access import allow
 from dashboard.research.lookups import study_of
 from dashboard.research.schemas import Browse, BrowseTree, TurnCapForm
 from store.errors import NotFound, Refused
-from store.research import lists, trees
+from store.research import lists, pointers, trees
 from store.studies.asks import root_id
 from store.studies.records import NewQuestion
 from store.studies.settings import MAX_TURN_CAP
@@ -83,13 +83,15 @@ def _round(chosen: trees.Ask, query: BrowseTree) -> dict[str, object]:
     steps = [each for each in story.items if isinstance(each, trees.Step)]
     pending, waiting = trees.pending(db, chosen), trees.waiting(db, *tree, WAITING_SHOWN + 1)
     authors = [author for step in steps for author in step.authors]
+    screens = [step.observation for step in steps] + ([pending.screen] if pending else [])
     return {
         "chosen": chosen,
         "story": story,
         "names": lists.names(db, authors + (pending.holders if pending else [])),
         "fallen": trees.fallen(db, steps),
         "pending": pending,
-        "whole_reply": chosen.parent and trees.whole_reply(db, chosen),
+        "behind": pointers.behind(db, chosen.id, screens),
+        "whole_reply": chosen.parent and pointers.reply(db, chosen.id),
         "outline": trees.outline(db, chosen),
         "size": trees.size(db, *tree),
         "deepest": trees.deepest(db, *tree),

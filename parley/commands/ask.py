@@ -23,7 +23,7 @@ def command(text: str, study_id: str, known: str | None, passage: BinaryIO | Non
     from store.studies.records import NewQuestion
     from workers.research import imports, question_files
 
-    long_text = question_files.decoded(passage.name, question_files.read(passage)) if passage else None
+    long_text = question_files.decoded("The context", question_files.read(passage)) if passage else None
     with connected(workers=wait) as context:
         question_id = imports.ask(context, study_id, NewQuestion(text, known=known, context=long_text))
         if not wait:

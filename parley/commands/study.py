@@ -24,7 +24,7 @@ def _named(path: Path) -> tuple[str, bytes]:
 def create(file: Path) -> None:
     """Make a study from a TOML or JSON file, and print its id."""
     from parley.cluster import connected
-    from workers.crowd import enrolment
+    from parley.terminal.studies import link_of
     from workers.research import study_files
 
     plan = study_files.read_plan(*_named(file), lambda name: _named(file.parent / name))
@@ -33,7 +33,7 @@ def create(file: Path) -> None:
         click.echo(study.id)
         if plan.batch:
             click.echo(plan.batch.report(), err=True)
-        click.echo(f"Link for participants: {enrolment.join_link(context, study.id)}", err=True)
+        click.echo(f"Link for participants: {link_of(context, study.id)}", err=True)
 
 
 @command.command("import")

@@ -15,6 +15,12 @@ from workers.research.wording import percent
 from workers.studies import studies
 
 
+def link_of(context: Context, study_id: str) -> str:
+    """The dashboard's address is not known until it has run once."""
+    link = enrolment.join_link(context, study_id)
+    return link if context.settings.public_url else f"{link}, at the address that `parley up` prints"
+
+
 def show_all(context: Context) -> None:
     rows = []
     for study in studies.listed(context):
@@ -36,7 +42,7 @@ def show(context: Context, study_id: str) -> None:
     scored = progress.right + progress.wrong
     lines = {
         "Study": printable(study.settings.name) + " (paused)" * study.paused,
-        "Link": enrolment.join_link(context, study_id),
+        "Link": link_of(context, study_id),
         "Questions": statuses or "none",
         "Accuracy": f"{percent(progress.accuracy)} of {scored:,} with a known answer",
         "Open turns": f"{summary.open_turns:,}{wait}{stranded}",

@@ -13,7 +13,7 @@ from store.studies.records import Flag, Question, Status, Study, read
 from store.studies.tables import CLAIMS, PARTICIPANTS, QUESTIONS, RETRACTIONS, TURNS
 
 IN_ORDER = [("created", 1), ("number", 1)]
-Shown = Status | Literal["wrong"]
+Shown = Literal[Status, "wrong"]
 
 _MOST_USED = [("uses", -1), ("_id", 1)]
 _WITHOUT_BULK = {"context": 0, "earlier": 0}
@@ -57,6 +57,7 @@ class ClaimRow:
     retraction: str | None
     started: datetime
     seconds: float
+    opening: str
     screen: str
     question: str | None
     ask: str | None
@@ -134,11 +135,11 @@ def turns_of(db: Database, participant_id: str, page: int = 1) -> Page[ClaimRow]
 
 def _claims(db: Database, query: Document, page: int) -> Page[ClaimRow]:
     def row(claim: Document) -> ClaimRow:
-        turn = db[TURNS].find_one({"_id": claim["turn"]}, ["screen", "transcript", "ask", "open"])
+        turn = db[TURNS].find_one({"_id": claim["turn"]}, ["transcript", "ask", "open"])
         assert turn is not None
-        screen = turn["screen"] if "screen" in turn else values.load(db, turn["transcript"])[-1]
+        transcript = values.load(db, turn["transcript"])
         unsaid = dict.fromkeys(("action", "flag", "note", "correct", "agreed", "retraction"))
-        return read(ClaimRow, unsaid | turn | claim, screen=screen)
+        return read(ClaimRow, unsaid | turn | claim, opening=transcript[0], screen=transcript[-1])
 
     return page_of(db[CLAIMS].find(query, {"draft": 0}, sort=[("started", -1)]), page, row)
 

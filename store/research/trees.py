@@ -9,7 +9,6 @@ from typing import Literal
 from hch.grammar import MAX_ASKS
 from store.database import Database, Document
 from store.research.pages import PAGE_SIZE, Page, containing, page_of
-from store.studies import values
 from store.studies.records import Source, read
 from store.studies.tables import ASKS, STEPS, TURNS
 from store.studies.writes import ABSENT, EXISTS
@@ -107,13 +106,6 @@ def pending(db: Database, ask: Ask) -> Pending | None:
     return Pending(turn["screen"], [hold["participant"] for hold in turn["holds"]], len(turn["answers"]))
 
 
-def whole_reply(db: Database, ask: Ask) -> str | None:
-    """With its sub-messages, where the outline in `reply` leaves something out."""
-    found = db[ASKS].find_one({"_id": ask.id, "result": EXISTS}, ["parent", "result"])
-    whole = _unsigned(found, str(values.load(db, found["result"])[0])) if found else None
-    return None if whole == ask.reply else whole
-
-
 def fallen(db: Database, steps: Iterable[Step]) -> set[str]:
     """Those of the entries behind some steps that have been retracted."""
     used = {entry for step in steps for entry in step.entries}
@@ -196,12 +188,9 @@ def _ask(document: Document) -> Ask:
 
 def summary_of(ask: Document) -> Document:
     """Its state, and its question and reply without the pointer to whoever sent them."""
-    said = {name: _unsigned(ask, ask[name]) if name in ask else None for name in ("text", "reply")}
+    sender = "@: " if ask["parent"] else ""
+    said = {name: ask[name].removeprefix(sender) if name in ask else None for name in ("text", "reply")}
     return {**said, "state": _state_of(ask)}
-
-
-def _unsigned(ask: Document, text: str) -> str:
-    return text.removeprefix("@: ") if ask["parent"] else text
 
 
 def _state_of(ask: Document) -> State:

@@ -16,6 +16,9 @@ from workers.studies import studies
 
 MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 
+# JSON allows these unescaped, and some readers split lines at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
 
 @dataclass(frozen=True)
 class Export:
@@ -104,7 +107,7 @@ def _plain(value: object) -> object:
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=_plain)
+    return json.dumps(value, ensure_ascii=False, default=_plain).translate(_LINE_BREAKS)
 
 
 def _cell(value: object) -> object:

@@ -1,7 +1,6 @@
 """Brings questions into a study: all of them, or none and a message that names the bad rows."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from hch.messages import escape
@@ -11,7 +10,7 @@ from store.studies.settings import StudySettings
 from workers.context import Context
 from workers.research.question_files import Row, read_rows
 from workers.research.wording import counted
-from workers.studies import questions
+from workers.studies import questions, studies
 
 MAX_FAULTS_SHOWN = 10
 
@@ -26,24 +25,31 @@ class Batch:
     ignored: set[str] = field(default_factory=set)
 
     def check(self, settings: StudySettings) -> None:
-        with self._naming_rows():
-            questions.check(settings, self.questions)
+        faults: list[str] = []
+        start = 0
+        while len(faults) < MAX_FAULTS_SHOWN:
+            try:
+                questions.check(settings, self.questions[start:])
+                break
+            except questions.BadQuestion as bad:
+                start += bad.index + 1
+                faults.append(f"{self.places[start - 1]}: {bad.cause}")
+        if faults:
+            raise _refusal(self.source, faults)
 
     def add_to(self, context: Context, study_id: str) -> list[str]:
-        with self._naming_rows():
+        try:
             return questions.add(context, study_id, self.questions)
+        except questions.BadQuestion:
+            self.check(
+                studies.get(context, study_id).settings
+            )  # To name every bad row, and not the first alone.
+            raise
 
     def report(self) -> str:
         count, known = len(self.questions), sum(each.known is not None for each in self.questions)
         ignored = f" Ignored columns: {', '.join(sorted(self.ignored))}." if self.ignored else ""
         return f"Imported {counted(count, 'question')}, {known:,} with a known answer.{ignored}"
-
-    @contextmanager
-    def _naming_rows(self) -> Iterator[None]:
-        try:
-            yield
-        except questions.BadQuestion as bad:
-            raise _refusal(self.source, [f"{self.places[bad.index]}: {bad.cause}"]) from bad
 
 
 def ask(context: Context, study_id: str, question: NewQuestion) -> str:
@@ -68,7 +74,9 @@ def gather(source: str, rows: Iterable[Row], *, literal: bool = False) -> Batch:
             batch.questions.append(_question(row.cells, literal))
             batch.places.append(row.place)
             batch.ignored |= row.ignored
-        if len(faults) == MAX_FAULTS_SHOWN or len(batch.questions) > questions.MAX_AT_ONCE:
+        if len(batch.questions) > questions.MAX_AT_ONCE:
+            raise _refusal(source, [f"The limit is {questions.MAX_AT_ONCE:,} questions at a time. Split it."])
+        if len(faults) == MAX_FAULTS_SHOWN:
             break
     if faults or not batch.questions:
         raise _refusal(source, faults or ["It holds no questions."])

@@ -66,7 +66,8 @@ def read_rows(name: str, data: bytes) -> Iterator[Row]:
     suffix = PurePath(name).suffix.lower()
     if suffix not in _READERS:
         raise Refused(f"The format of {name} is not known. Its name must end in {', '.join(_READERS)}.")
-    return _READERS[suffix](name, decoded(name, data))
+    text = decoded(name, data)
+    return _READERS[suffix](name, text) if text.strip() else iter(())
 
 
 def listed_rows(items: Iterable[object]) -> Iterator[Row]:

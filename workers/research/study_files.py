@@ -120,6 +120,8 @@ def _validated(model: type[Model], data: object, prefix: str = "") -> Model:
 
 def _explained(model: type[BaseModel], fault: ErrorDetails) -> str:
     key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
+    if fault["type"] == "extra_forbidden" and fault["loc"][-1] in model.model_fields:
+        return f"{fault['loc'][-1]} is not part of {fault['loc'][0]}. Move it above the first [heading]."
     if fault["type"] == "extra_forbidden":
         close = get_close_matches(key.lower(), model.model_fields, 1) if len(fault["loc"]) == 1 else []
         return f"There is no setting called {key}." + "".join(f" Did you mean {each}?" for each in close)
