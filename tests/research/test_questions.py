@@ -2,11 +2,12 @@
 
 import pytest
 
-from store.research import trees
+from store.research import pointers, trees
 from store.studies.tables import ASKS, QUESTIONS
 from tests.research.reading import links, words
 from tests.studies.lab import Lab, counting, sum_of, summing
 from tests.support.post import deliver
+from workers.research.wording import gist
 
 
 def test_the_fixed_interface_from_question_to_answer(client, client_of, context):
@@ -58,7 +59,7 @@ def test_a_mistake_in_the_form_keeps_the_text(client):
 def test_the_page_says_who_or_what_gave_each_step(client, context):
     lab = Lab(context)
     first = lab.ask("count 1")
-    assert "Waiting for a person on count 1" in words(client.get(f"/questions/{first}"))
+    assert "Waiting for a person on “count 1”" in words(client.get(f"/questions/{first}"))
     lab.claim("Ann")
     assert "With Ann now" in words(client.get(f"/questions/{first}"))
     lab.work(counting, "Ann")
@@ -119,15 +120,16 @@ def test_every_ask_of_a_wide_and_deep_tree_can_be_reached_by_links(client, conte
     assert len(lab.find(ASKS)) == 22
 
 
-def test_a_long_story_is_paged_and_loses_nothing(context):
+def test_a_long_story_is_paged_and_loses_nothing(context, monkeypatch):
+    monkeypatch.setattr("store.research.pages.PAGE_SIZE", 3)
     lab = Lab(context)
     lab.ask("many")
-    lab.work(lambda seen: "reply ok" if seen[0] != "many" or len(seen) > 110 else f"ask part {len(seen)}")
+    lab.work(lambda seen: "reply ok" if seen[0] != "many" or len(seen) > 8 else f"ask part {len(seen)}")
     root = trees.get(context.db, lab.find(ASKS, parent=None)[0]["_id"])
     pages = [trees.story(context.db, root, number) for number in (1, 2, 3)]
-    assert [len(page.items) for page in pages] == [100, 11, 0]
+    assert [len(page.items) for page in pages] == [6, 3, 0]
     told = [getattr(each, "action", None) or each.text for page in pages for each in page.items]
-    assert told == [*(each for n in range(1, 110, 2) for each in (f"ask part {n}", f"part {n}")), "reply ok"]
+    assert told == [*(each for n in range(1, 8, 2) for each in (f"ask part {n}", f"part {n}")), "reply ok"]
 
 
 def test_searching_a_tree(client, context):
@@ -158,3 +160,53 @@ def test_every_page_shows_users_text_as_text(client, context):
         assert page.mimetype != "text/html" or markup not in page.text, address
         ahead |= {each for each in links(page) if each.startswith(("/studies", "/questions"))} - seen
     assert all(any(part in each for each in seen) for part in ("/people/", "/memo/", "/retract?", "?ask="))
+
+
+def test_the_researcher_sees_what_pointers_hold_before_and_after_the_reply(client, context):
+    lab = Lab(context)
+    question_id = lab.ask("which of (red) and (green (dark))?")
+    held = "What its pointers hold #0 red #1 green (dark)"
+    assert held in words(client.get(f"/questions/{question_id}"))
+    lab.answer("ask pick #1")
+    lab.answer("reply take #1")
+    [child] = lab.find(ASKS, depth=1)
+    assert "take (green (dark))" in words(client.get(f"/questions/{question_id}?ask={child['_id']}"))
+    lab.answer("reply #3")
+    assert f"{held} #3 green (dark)" in words(client.get(f"/questions/{question_id}"))
+
+
+def test_a_message_that_doubles_at_each_level_is_not_unfolded(context):
+    lab = Lab(context)
+    lab.ask("(x) 8")
+
+    def doubling(transcript):
+        number, pointer = int(transcript[0].split()[-1]), transcript[0].split()[-2]
+        return f"ask ({pointer} {pointer}) {number - 1}" if number and len(transcript) == 1 else "reply done"
+
+    lab.work(doubling)
+    [deepest] = lab.find(ASKS, depth=8)
+    assert pointers.behind(context.db, deepest["_id"], ["#1"])[1].count("(") < 30
+
+
+@pytest.mark.parametrize("agent", ["Human", "amplify(Human)", "HCH(Ensemble(2))", "memoizer_ALBA(Human, 1)"])
+def test_every_ask_of_any_composition_has_a_page(client, context, agent):
+    lab = Lab(context, agent=agent)
+    question_id = lab.ask("what is (this)?", context="Some text. " * 200)
+    for name in ("ann", "bo"):
+        if claim := lab.claim(name):
+            lab.submit(name, claim, "reply #0 then")
+    for ask in lab.find(ASKS):
+        assert "Steps" in words(client.get(f"/questions/{question_id}?ask={ask['_id']}"))
+
+
+@pytest.mark.parametrize(
+    ("question", "short"),
+    [
+        ("sum (1) (2)", "sum (1) (2)"),
+        (f"is (x) in ({'(a) ' * 30}) twice?", "is (x) in (…) twice?"),
+        (f"is \\( in ({'a' * 50}\\)) too?", "is \\( in (…) too?"),
+        (f"a) b ({'c' * 50}", f"a) b ({'c' * 33}…"),
+    ],
+)
+def test_a_long_question_keeps_the_words_round_its_data(question, short):
+    assert gist(question, 40) == short
