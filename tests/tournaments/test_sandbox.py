@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from scheme import MAX_FUEL
 from scheme.tournament.results import Results
 from scheme.tournament.rules import Rules
 from tests.tournaments.fields import COIN, COOPERATE, DEFECT
@@ -53,6 +54,23 @@ def test_it_holds_no_secret_and_no_heavy_library(sandbox, monkeypatch):
     assert "PARLEY_MONGO_URL" not in psutil.Process(sandbox.pid).environ()
     mapped = Path(f"/proc/{sandbox.pid}/maps").read_text()
     assert not [name for name in ("numpy", "matplotlib", "pymongo") if name in mapped]
+
+
+def test_no_procedure_needs_anything_from_beyond_the_walls(sandbox):
+    """One that imported a module on first use would work everywhere but here."""
+    caller = """(lambda (me them)
+      (define values (list 2 -0.5 1e300 "~a é 12" #\\é 'a '(3 1) car))
+      (define (try . call) (run 300 call (global-environment)))
+      (for-each
+        (lambda (binding)
+          (try (cadr binding))
+          (for-each (lambda (x)
+                      (try (cadr binding) `',x)
+                      (for-each (lambda (y) (try (cadr binding) `',x `',y)) values))
+                    values))
+        (global-environment))
+      'C)"""
+    assert sandbox.trace([caller, DEFECT], "ab", Rules(MAX_FUEL))[0]["move"] == "C"
 
 
 def test_one_that_was_killed_is_replaced(sandbox):
