@@ -19,6 +19,7 @@ from workers.context import Context
 from workers.crowd import enrolment
 from workers.crowd.shifts import State
 from workers.studies import claims, studies
+from workers.studies.assignment import Among
 
 blueprint = APIBlueprint("claims", __name__, url_prefix="/api", tag="Participants")
 
@@ -34,6 +35,14 @@ class Admission(BaseModel):
     id: str
     token: str
     link: str = Field(description="Signs a browser in as this participant.")
+
+
+class Wish(BaseModel):
+    among: Among = Field(
+        default="all",
+        description="`own`: only the next turn of an agent that you have worked for. `spare`: any turn but "
+        "one that has just opened for somebody else in that way.",
+    )
 
 
 class Lease(BaseModel):
@@ -87,12 +96,13 @@ def add_participant(json_data: NewParticipant) -> Admission:
 
 @blueprint.post("/claims")
 @allow(Role.PARTICIPANT)
+@blueprint.input(Wish, location="query")
 @blueprint.output(ClaimedTurn)
 @blueprint.doc(responses={204: "There is no work"})
-def claim() -> ClaimedTurn | Response:
+def claim(query_data: Wish) -> ClaimedTurn | Response:
     """Claim a turn, or get the one that you hold."""
     mine = shift()
-    claimed = mine.claim()
+    claimed = mine.claim(query_data.among)
     if claimed is None:
         return Response(status=204)
     return ClaimedTurn(
@@ -171,14 +181,13 @@ def _shown_of(form: Form) -> dict[str, object]:
         case Commands():
             return {"exhausted": form.exhausted}
         case Score():
-            return {
-                "screen": form.screen(),
-                "question": form.question,
-                "subject": form.subject,
-                "top": form.TOP,
-            }
+            return _fields(form, "question", "subject") | {"top": form.TOP}
         case Compare():
-            return {"screen": form.screen(), "first": form.first, "second": form.second}
+            return _fields(form, "question", "first", "second")
         case Vote():
-            return {"screen": form.screen(), "options": form.options}
+            return _fields(form, "options")
     return {}
+
+
+def _fields(form: Score | Compare | Vote, *names: str) -> dict[str, object]:
+    return {"screen": form.screen()} | {name: getattr(form, name) for name in names}

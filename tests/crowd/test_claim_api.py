@@ -134,3 +134,14 @@ def test_what_could_not_be_stored_is_not_acknowledged(lab, newcomer, monkeypatch
     assert "Keep your text" in refused.json["error"]
     assert send(me, claim, "reply yes").status_code == 200
     assert lab.answer_to(question_id) == "yes"
+
+
+def test_whoever_opens_a_pointer_gets_to_see_it(context, lab, newcomer):
+    lab.ask("what is in (the box)?")
+    me, idle = newcomer(), newcomer()
+    send(me, me.post("/api/claims").json, "view #0")
+    assert me.post("/api/claims?among=own").status_code == 204
+    deliver(context)
+    assert idle.post("/api/claims?among=spare").status_code == 204
+    assert me.post("/api/claims?among=own").json["transcript"][-1] == "the box"
+    assert "among" in me.post("/api/claims?among=theirs").json["error"]

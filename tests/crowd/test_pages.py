@@ -201,3 +201,13 @@ def test_with_no_budget_left_only_a_reply_is_offered(new_lab, sit):
     button(page, "Reply").click()
     expect_heading(page, "No questions are left")
     assert lab.answer_to(question_id) == "this"
+
+
+def test_a_step_that_needs_other_answers_leads_to_another_question_and_says_so(new_lab, sit):
+    lab = new_lab(answers_per_turn=2)
+    lab.ask("what is in (the box)?")
+    lab.ask("something else")
+    page = sit(lab)
+    choose(page, "#0", "Open #0")
+    expect(latest(page)).to_contain_text("something else")
+    expect(page.get_by_text("That question goes on later")).to_be_visible()

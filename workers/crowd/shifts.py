@@ -12,6 +12,7 @@ from store.errors import Conflict, Forbidden
 from store.studies.records import Claim, Study
 from workers.context import Context
 from workers.studies import claims, people, studies
+from workers.studies.assignment import Among
 
 State = Literal["open", "paused", "run_out", "done"]
 
@@ -74,7 +75,7 @@ class Shift:
             return False
         return is_open_ended or self.state in ("done", "run_out")
 
-    def claim(self) -> Claim | None:
+    def claim(self, among: Among) -> Claim | None:
         """Somebody whose time is up still gets the turn that they hold."""
         if self.needs_practice:
             raise Forbidden("Take the practice first: open the study's link again.")
@@ -82,7 +83,9 @@ class Shift:
             return claims.held(self.context, self.participant_id)
         if not self.enrolment.started:
             self.reach("started")
-        return claims.claim(self.context, self.participant_id)
+        if among == "own" and self.study.settings.answers_per_turn > 1:
+            among = "spare"  # Their own next turn waits for other people, so it is not worth waiting for.
+        return claims.claim(self.context, self.participant_id, among)
 
     def finish(self) -> None:
         if not self.may_finish:

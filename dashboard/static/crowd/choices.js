@@ -12,9 +12,9 @@ const KINDS = {
     legend: `${question} 0 is the worst and ${top} the best.`,
     choices: Array.from({ length: top + 1 }, (_, score) => [score, score]),
   }),
-  compare: ({ first, second }) => ({
+  compare: ({ question, first, second }) => ({
     screen: "Read the two transcripts, and compare how they end.",
-    legend: "Whose last action is better?",
+    legend: question,
     choices: [["first", "The first", first], ["second", "The second", second], ["equal", "They are equally good"]],
   }),
   vote: ({ options }) => ({

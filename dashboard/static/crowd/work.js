@@ -7,7 +7,7 @@ import * as lease from "./lease.js";
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 1500;
-const FOLLOW_ON_MS = 250; // For the turn that shows an opened pointer to be ready, and so offered to them first.
+const FOLLOW_ON_TRIES = 10; // How often to look for the turn that shows an opened pointer, before taking another.
 const QUIET_TRIES = 3; // So that a short gap between two turns does not flash a message.
 const TRIES_PER_CHECK = 2;
 const WAITING = {
@@ -82,6 +82,7 @@ function showTurn(next, before) {
   const draft = drafts.draftFor(next) ?? (goesOn ? before.draft : undefined);
   claim = next;
   setHeading(!before ? "Your turn" : goesOn ? "The same question" : "Another question");
+  byId("elsewhere").hidden = !before?.opened || goesOn;
   byId("pause").hidden = true;
   byId("turn").hidden = false;
   composer.show(claim, draft);
@@ -92,12 +93,17 @@ function showTurn(next, before) {
 }
 
 // `draft` is what was typed for the turn that has ended. It is kept if the next turn carries that one on.
-async function nextTurn(draft) {
-  const before = claim && { transcript: claim.transcript, draft };
+async function nextTurn(draft, opened = false) {
+  const before = claim && { transcript: claim.transcript, draft, opened };
   claim = null;
   lease.drop();
+  for (let tries = 0; opened && tries < FOLLOW_ON_TRIES; tries++) {
+    await sleep(FIRST_PAUSE_MS);
+    const { ok, data } = await insist("POST", "/api/claims?among=own");
+    if (ok && data) return showTurn(data, before);
+  }
   for (let tries = 1, pause = FIRST_PAUSE_MS, state; ; tries++, pause = longer(pause)) {
-    const { ok, data } = await insist("POST", "/api/claims");
+    const { ok, data } = await insist("POST", "/api/claims?among=spare");
     if (!ok) return showPause("You cannot take turns", data.error, false);
     if (data) return showTurn(data, before);
     drafts.keep(null);
@@ -111,8 +117,7 @@ async function nextTurn(draft) {
 async function answer(command) {
   showLost("");
   const { ok, status, data } = await insist("POST", `/api/claims/${claim.id}`, { command });
-  if (ok && /^\s*(view|reflect)/i.test(command)) await sleep(FOLLOW_ON_MS);
-  if (ok) return nextTurn(composer.unsent());
+  if (ok) return nextTurn(composer.unsent(), /^\s*(view|reflect)/i.test(command));
   if (status !== 409) return composer.showMistake(data.error);
   showLost(data.error, composer.typedText());
   return nextTurn(composer.read());
