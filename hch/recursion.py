@@ -88,8 +88,9 @@ class HCH(Agent[Message]):
         replies = [
             result or (Message.of(CANCELLED), each.agent) for result, each in zip(results, calls, strict=True)
         ]
-        cost = sum(child.spent for _, child in replies if isinstance(child, HCH))
-        return tuple(_said(child, reply) for reply, child in replies), self._charged(cost)
+        if self.budget is not None:
+            self = self._charged(sum(child.spent for _, child in replies if isinstance(child, HCH)))
+        return tuple(_said(child, reply) for reply, child in replies), self
 
     def _shares(self, commands: Sequence[Command]) -> list[int | None]:
         """Equal shares of what is left. What a capped ask cannot use goes to the others."""

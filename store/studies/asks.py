@@ -45,11 +45,16 @@ def get(db: Database, wanted: str) -> Document:
 def add(db: Database, rows: Sequence[Document]) -> None:
     """Add the asks of one fork. A single one does not widen the tree, so it need not wait."""
     question_id = rows[0]["question"]
-    if len(rows) == 1 or room(db, {"question": question_id}):
-        ASKS.add(db, rows)
-    else:
+    if len(rows) > 1 and not room(db, {"question": question_id}):
         insert_new(db[ASKS], [{**row, "parked": True} for row in rows])
-        QUESTIONS.wake(db, question_id)
+        call_for_release(db, question_id)
+    elif ASKS.add(db, rows) < len(rows):
+        call_for_release(db, question_id)  # An earlier attempt may have parked them, and died.
+
+
+def call_for_release(db: Database, question_id: str) -> None:
+    """Wake a question, unless its job is waiting to start and so will see what is parked now."""
+    QUESTIONS.wake(db, question_id, where={"$or": [{"job.due": ABSENT}, {"job.holder": EXISTS}]})
 
 
 def room(db: Database, scope: Document) -> int:
@@ -57,8 +62,8 @@ def room(db: Database, scope: Document) -> int:
 
 
 def release(db: Database, question_id: str) -> bool:
-    """Send for as many parked asks as there is room for, and at least one. True if there may be more."""
-    most = max(1, room(db, {"question": question_id}))
+    """Send for as many parked asks as there is room for, or half a window. True if there may be more."""
+    most = max(1, WINDOW // 2, room(db, {"question": question_id}))
     found = list(db[ASKS].find({"question": question_id, "parked": EXISTS}, ["_id"], limit=most))
     for each in found:
         ASKS.wake(db, each["_id"], {"$unset": {"parked": ""}})
@@ -94,12 +99,12 @@ def wake_waiters(db: Database, turn_id: str) -> None:
     for rest in chunks(found[WINDOW:]):
         db[ASKS].update_many({"_id": {"$in": [each["_id"] for each in rest]}}, {"$set": {"parked": True}})
     for question_id in sorted({each["question"] for each in found[WINDOW:]}):
-        QUESTIONS.wake(db, question_id)
+        call_for_release(db, question_id)
 
 
 def drop(db: Database, wanted: str) -> bool:
-    """Cancel one sub-question for good: in later revisions too."""
-    update = {"$set": {"cancelled": True, "dropped": True}}
+    """Cancel one sub-question for good: in later revisions too. If it had failed, it may yet wind up."""
+    update: Document = {"$set": {"cancelled": True, "dropped": True}, "$unset": {"job.attempts": ""}}
     return ASKS.wake(db, wanted, update, where={"cancellable": True, **_UNFINISHED})
 
 
@@ -131,6 +136,7 @@ def _cancel(db: Database, where: Document) -> None:
     cancelled = {**where, "cancelled": True}
     for running in db[ASKS].distinct("_id", {**cancelled, "job.due": EXISTS}):
         ASKS.wake(db, running)
+    ASKS.retry(db, cancelled)
     for turn_id in db[ASKS].distinct("turn", cancelled):
         TURNS.wake(db, turn_id)
 

@@ -89,7 +89,12 @@ def fallen_by(db: Database, retraction: str) -> list[str]:
     return [each["entry"] for turn in found for each in turn["fallen"] if each["retraction"] == retraction]
 
 
-def retractions_of(db: Database, entry_ids: Sequence[str]) -> set[str]:
-    """The retractions that took any of some entries."""
+def falls(db: Database, entry_ids: Sequence[str]) -> list[tuple[str, str]]:
+    """The turn and the retraction of each of some entries that has fallen."""
     found = db[TURNS].find({"fallen.entry": {"$in": entry_ids}}, ["fallen"]) if entry_ids else ()
-    return {each["retraction"] for turn in found for each in turn["fallen"] if each["entry"] in entry_ids}
+    return [
+        (turn["_id"], each["retraction"])
+        for turn in found
+        for each in turn["fallen"]
+        if each["entry"] in entry_ids
+    ]

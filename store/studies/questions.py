@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from hch.messages import escape
 from hch.turns import folded
 from store.database import Database, Document, new_id
 from store.errors import NotFound
@@ -26,7 +27,7 @@ def draft(db: Database, study: Study, questions: Sequence[NewQuestion]) -> list[
 def stage(db: Database, rows: Sequence[Document]) -> str:
     """Put questions where nothing sees them, and give the id of their batch."""
     batch = new_id()
-    hasty(db, STAGED).insert_many({**row, "batch": batch} for row in rows)
+    db[STAGED].insert_many({**row, "batch": batch} for row in rows)
     return batch
 
 
@@ -78,17 +79,17 @@ def spend(db: Database, question_id: str, revision: int, turns: int) -> bool:
     return hasty(db, QUESTIONS).update_one(where, {"$inc": {"turns": turns}}).matched_count == 1
 
 
-def answer(db: Database, question_id: str, revision: int, text: str, turns: int) -> None:
+def answer(db: Database, question_id: str, revision: int, text: str, turns: int) -> bool:
     known = get(db, question_id).known
-    correct = None if known is None else folded(known) == folded(text)
+    correct = None if known is None else folded(text) in (folded(known), folded(escape(known)))
     fields = {"answer": text, "correct": correct, "reason": None, "turns": turns, "finished": db.now()}
-    _move(db, question_id, UNFINISHED, "answered", fields, {"revision": revision})
+    return _move(db, question_id, UNFINISHED, "answered", fields, {"revision": revision})
 
 
-def stop_at_cap(db: Database, question_id: str) -> None:
+def stop_at_cap(db: Database, question_id: str) -> bool:
     cap = state(db, question_id)["turn_cap"]
     reason = f"It reached its cap of {cap:,} turns, and may be going round for ever. Raise the cap to go on."
-    _move(db, question_id, ["running"], "capped", {"reason": reason}, _AT_CAP)
+    return _move(db, question_id, ["running"], "capped", {"reason": reason}, _AT_CAP)
 
 
 def raise_cap(db: Database, question_id: str, turn_cap: int) -> bool:
@@ -111,8 +112,10 @@ def fail(db: Database, question_id: str, cause: str, revision: int | None = None
     _move(db, question_id, ["running"], "failed", fields, {"revision": revision} if revision else {})
 
 
-def recover(db: Database, question_id: str) -> None:
-    _move(db, question_id, ["failed"], "running", {"reason": None}, {})
+def recover(db: Database, question_id: str, revision: int | None = None) -> None:
+    _move(
+        db, question_id, ["failed"], "running", {"reason": None}, {"revision": revision} if revision else {}
+    )
 
 
 def current(db: Database, revisions: set[tuple[str, int]]) -> dict[str, int]:
@@ -125,19 +128,20 @@ def current(db: Database, revisions: set[tuple[str, int]]) -> dict[str, int]:
     return dict(sorted(revisions.intersection(found)))
 
 
-def revise(db: Database, question_id: str, revision: int, retraction: str) -> None:
+def revise(db: Database, question_id: str, revision: int, retraction: str) -> bool:
     """Keep a revision as it stands and begin the next, unless the question has moved on meanwhile."""
     old = get(db, question_id)
     if old.status == "cancelled":
-        return
+        return False
     kept = {name: getattr(old, name) for name in ("revision", "status", "correct", "turns", "finished")}
     kept |= {"answer": old.answer and old.answer[:MAX_EARLIER_ANSWER], "retraction": retraction}
     update: Document = {"$set": {"revision": revision + 1, **_FRESH}, "$push": {"earlier": kept}}
-    QUESTIONS.wake(db, question_id, update, where={"revision": revision, "status": old.status})
+    return QUESTIONS.wake(db, question_id, update, where={"revision": revision, "status": old.status})
 
 
 def _move(
     db: Database, question_id: str, before: Sequence[str], after: str, fields: Document, where: Document
-) -> None:
+) -> bool:
     change = {"$set": {"status": after, **fields}}
-    db[QUESTIONS].update_one({"_id": question_id, "status": {"$in": before}, **where}, change)
+    where = {"_id": question_id, "status": {"$in": before}, **where}
+    return db[QUESTIONS].update_one(where, change).matched_count == 1

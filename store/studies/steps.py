@@ -14,16 +14,22 @@ def step_id(ask_id: str, position: int) -> str:
     return f"{ask_id}:{position}"
 
 
-def add(db: Database, rows: Sequence[Document]) -> None:
-    """Add steps of one ask. None is counted twice; a crash between these writes leaves them uncounted."""
-    new = [row for row in insert_new(hasty(db, STEPS), rows) if "repeated" not in row]
+def add(db: Database, rows: Sequence[Document]) -> set[str]:
+    """Add steps of one ask. Gives the entries that they use, but for those then seen to be still standing.
+
+    No step is counted twice. A crash between these writes leaves some uncounted.
+    """
+    used = {entry for row in rows for entry in row["entries"]}
+    new = [row for row in insert_new(db[STEPS], rows) if "repeated" not in row]
     if not new:
-        return
+        return used
     minute = {"study": new[0]["study"], "minute": new[0]["at"].replace(second=0, microsecond=0)}
     hasty(db, TALLIES).update_one(minute, {"$inc": Counter(row["source"] for row in new)}, upsert=True)
-    if uses := Counter(row["entries"][0] for row in new if row["source"] == "memo"):
-        counts = [UpdateOne({"entry": entry}, {"$inc": {"uses": count}}) for entry, count in uses.items()]
-        hasty(db, TURNS).bulk_write(counts, ordered=False)
+    uses = Counter(row["entries"][0] for row in new if row["source"] == "memo")
+    counts = [UpdateOne({"entry": entry}, {"$inc": {"uses": count}}) for entry, count in uses.items()]
+    if counts and hasty(db, TURNS).bulk_write(counts, ordered=False).matched_count == len(counts):
+        return used - uses.keys()
+    return used
 
 
 def latest(db: Database, ask_ids: Sequence[str], position: int, key: str) -> Document | None:

@@ -1,28 +1,43 @@
 """Agents, messages and transcripts: a document each, under the hash of its content."""
 
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from hch import values
 from store.database import Database
 from store.studies.tables import VALUES
-from store.studies.writes import hasty, insert_new
+from store.studies.writes import insert_new
+
+MAX_CACHED = 4096
+MAX_CACHED_LENGTH = 2000
+
+_cache: dict[str, str] = {}  # A digest means the same in any database, for good.
 
 
 def save(db: Database, data: object) -> None:
     """Store the values within `data`. Do so before storing any `dump` that names them."""
-    found = values.documents(data, values.is_loaded)
-    insert_new(hasty(db, VALUES), [{"_id": digest, "json": text} for digest, text in found])
+    found = dict(values.documents(data, values.is_loaded))
+    insert_new(db[VALUES], [{"_id": digest, "json": text} for digest, text in found.items()])
+    for digest, text in found.items():
+        _remember(digest, text)
 
 
 def load(db: Database, dumped: str) -> Any:
     return values.load(dumped, partial(_fetch, db))
 
 
-@lru_cache(maxsize=1024)
 def _fetch(db: Database, digest: str) -> str:
+    if text := _cache.get(digest):
+        return text
     found = db[VALUES].find_one({"_id": digest})
     if found is None:
         raise LookupError(f"The stored value {digest} is missing.")
-    text: str = found["json"]
+    return _remember(digest, found["json"])
+
+
+def _remember(digest: str, text: str) -> str:
+    if len(_cache) >= MAX_CACHED:
+        _cache.clear()
+    if len(text) <= MAX_CACHED_LENGTH:
+        _cache[digest] = text
     return text

@@ -18,7 +18,7 @@ _UNJOURNALLED = WriteConcern(j=False)
 
 
 def hasty(db: Database, table: Table) -> Collection[Document]:
-    """For a write that nothing relies on before a later one. The journal is in order, so that covers both."""
+    """Only for a counter or a sign of life. If Mongo dies the write may be lost, while its writer goes on."""
     return db[table].with_options(write_concern=_UNJOURNALLED)
 
 

@@ -1,5 +1,6 @@
 """Asking questions and steering them, and the job that starts, feeds and stops each one's tree."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,6 +28,8 @@ from workers.studies.texts import check_text
 MAX_AT_ONCE = 100_000
 MAX_KNOWN = 100_000
 MAX_LABEL = 200
+
+log = logging.getLogger(__name__)
 
 
 class BadQuestion(Refused):
@@ -123,10 +126,12 @@ def tend_question(context: Context, lease: Lease) -> None:
     revision, status = question["revision"], question["status"]
     if status == "cancelled":
         asks.cancel_revisions(db, lease.id, up_to=revision)
+        log.info("the question is cancelled")
         return
     if question.get("begun") != revision:
         asks.cancel_revisions(db, lease.id, up_to=revision - 1)
         asks.add(db, [_root(db, question)])
+        log.info("revision %d has begun", revision)
     stopped = status == "capped" or studies.get(db, question["study"]).paused
     more = not stopped and asks.release(db, lease.id)
     lease.commit({"$set": {"begun": revision}}, again=Queue.ASKS if more else None)

@@ -8,6 +8,7 @@
 - The job repeats until a round changes nothing. A run that turns out to have used a fallen entry wakes it.
 """
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -18,8 +19,11 @@ from store.errors import NotFound, Refused
 from store.jobs import Lease
 from store.studies import asks, claims, entries, people, questions, retractions, steps
 from store.studies.records import Impact
+from workers import logs
 from workers.context import Context
 from workers.studies import seam
+
+log = logging.getLogger(__name__)
 
 
 def preview(
@@ -61,7 +65,9 @@ def carry_out(context: Context, lease: Lease) -> None:
         listener(context, retraction["study"], [*fallen, *taint.derived])
     revised = questions.current(db, set(taint.steps))
     for question_id, revision in revised.items():
-        questions.revise(db, question_id, revision, lease.id)
+        if questions.revise(db, question_id, revision, lease.id):
+            with logs.about(question_id):
+                log.info("retraction %s has ended revision %d", lease.id, revision)
         lease.renew()
     if revised or taint.derived:
         lease.commit(again=Queue.ASKS)

@@ -33,7 +33,7 @@ def _as_before(scene: Scene, effect: Consult) -> str | None:
     """A new revision repeats each step of the old one that nothing retracted has touched."""
     earlier = asks.earlier_ids(scene.ask)
     step = earlier and steps.latest(scene.db, earlier, scene.position, effect.turn.key(effect.transcript))
-    if not step or entries.retractions_of(scene.db, step["entries"]):
+    if not step or entries.falls(scene.db, step["entries"]):
         return None
     given = {name: step[name] for name in ("source", "by", "explanation", "entries", "authors")}
     scene.note(effect.transcript, effect.turn, step["action"], **given, repeated=True)
@@ -59,7 +59,7 @@ def _as_advised(scene: Scene, effect: Consult) -> str | None:
     turn = effect.turn
     for _ in range(MAX_MISTAKES):
         guess = next(filter(None, (advise(scene, effect.transcript, turn) for advise in seam.advisers)), None)
-        if guess is None or entries.retractions_of(scene.db, guess.rests_on):
+        if guess is None or entries.falls(scene.db, guess.rests_on):
             break
         try:
             action = turn.form.check(guess.action)

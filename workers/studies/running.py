@@ -8,13 +8,15 @@
 - A run is short. A long one goes to the back of the queue, and holds up nobody.
 """
 
+import logging
+
 from broker_config.queues import Queue
 from hch.agent import Acted
 from hch.effects import Call, Effect
 from store.database import Database, Document
 from store.jobs import Lease
 from store.studies import asks, entries, questions, retractions, steps, studies, turns, values
-from store.studies.tables import QUESTIONS, RETRACTIONS, TURNS
+from store.studies.tables import RETRACTIONS, TURNS
 from workers.context import Context
 from workers.studies import routing, seam  # noqa: F401  (routing registers its handlers)
 from workers.studies.scene import Outbox, Scene, Suspend, shown
@@ -22,6 +24,8 @@ from workers.studies.scene import Outbox, Scene, Suspend, shown
 MAX_STEPS_PER_RUN = 50
 MAX_EFFECTS_PER_RUN = 500
 MAX_TEXT_PER_RUN = 200_000
+
+log = logging.getLogger(__name__)
 
 
 def run_ask(context: Context, lease: Lease) -> None:
@@ -33,7 +37,7 @@ def run_ask(context: Context, lease: Lease) -> None:
         question = questions.state(db, ask["question"])
         if "cancelled" in ask or not _is_current(ask, question):
             _wind_up(db, lease)
-        elif ask["revision"] > 1 and ask["start"] == 0 and asks.was_dropped(db, ask):
+        elif ask["revision"] > 1 and ask["cancellable"] and ask["start"] == 0 and asks.was_dropped(db, ask):
             asks.drop(db, lease.id)
         else:
             turns_left = question["turn_cap"] - question["turns"]
@@ -59,6 +63,12 @@ def _wind_up(db: Database, lease: Lease) -> None:
         TURNS.wake(db, ask["turn"])
     if "dropped" in ask:
         asks.tell_parent(db, ask)
+    _end_failure(db, ask)
+
+
+def _end_failure(db: Database, ask: Document) -> None:
+    if "failure" in ask and not asks.any_failed(db, ask["question"], ask["revision"]):
+        questions.recover(db, ask["question"], ask["revision"])
 
 
 def _advance(scene: Scene) -> None:
@@ -150,31 +160,33 @@ def _record(scene: Scene, progress: Document) -> bool:
 
 def _publish(db: Database, ask: Document, outbox: Outbox) -> None:
     question_id, revision = ask["question"], ask["revision"]
-    steps.add(db, outbox.steps)
+    doubtful = steps.add(db, outbox.steps)
     for each in outbox.entries:
         entries.derive(db, **each)
-    _report_retracted(db, ask, outbox)
-    if "failure" in ask and not asks.any_failed(db, question_id, revision):
-        questions.recover(db, question_id)
+    _report_retracted(db, ask, outbox, sorted(doubtful))
+    _end_failure(db, ask)
     if outbox.children:
         asks.add(db, outbox.children)
     if outbox.turn:
         turns.need(db, outbox.turn)
-    if outbox.capped:
-        questions.stop_at_cap(db, question_id)
+    if outbox.capped and questions.stop_at_cap(db, question_id):
+        log.info("revision %d has stopped at its turn cap", revision)
     if outbox.parked:
-        QUESTIONS.wake(db, question_id)
+        asks.call_for_release(db, question_id)
     if outbox.answer is not None and ask["parent"]:
         asks.tell_parent(db, ask)
     elif outbox.answer is not None:
-        questions.answer(
-            db, question_id, revision, outbox.answer, asks.count_turns(db, question_id, revision)
-        )
+        taken = asks.count_turns(db, question_id, revision)
+        if questions.answer(db, question_id, revision, outbox.answer, taken):
+            log.info("revision %d is answered", revision)
 
 
-def _report_retracted(db: Database, ask: Document, outbox: Outbox) -> None:
+def _report_retracted(db: Database, ask: Document, outbox: Outbox, used: list[str]) -> None:
     """A retraction marks and then looks for uses; a run uses and then looks for marks. One sees the other."""
-    found = entries.retractions_of(db, sorted({entry for step in outbox.steps for entry in step["entries"]}))
+    found = set()
+    for turn_id, retraction_id in entries.falls(db, used):
+        TURNS.wake(db, turn_id)  # It may have opened again for this ask, which waits no more.
+        found.add(retraction_id)
     if outbox.entries and not _is_current(ask, questions.state(db, ask["question"])):
         found = retractions.of_study(db, ask["study"])
     for retraction_id in sorted(found):

@@ -13,12 +13,13 @@ from workers.studies import seam
 
 def tend_turn(context: Context, lease: Lease) -> None:
     db, turn = context.db, lease.document
-    k = studies.get(db, turn["study"]).settings.answers_per_turn
     if "entry" in turn:
         _announce(context, lease, turn)
-    elif len(turn["answers"]) < k or "gold" in turn:
+    elif not _has_enough(db, turn):
         claims.credit(db, turn["answers"])
-        lease.commit({"$set": _opening(db, turn)})
+        opening = _opening(db, turn)
+        reopened = turn["answers"] and opening["open"] and not turn["open"]  # A lower k sees only open turns.
+        lease.commit({"$set": opening}, again=Queue.HUMANS if reopened else None)
     elif settled := turns.settle(db, turn, winners(turn["answers"])):
         _announce(context, lease, settled)
     else:
@@ -29,6 +30,12 @@ def winners(answers: Sequence[Document]) -> list[Document]:
     """The answers that have the commonest meaning. In a tie, the meaning that came first wins."""
     [(meaning, _)] = Counter(each["meaning"] for each in answers).most_common(1)
     return [each for each in answers if each["meaning"] == meaning]
+
+
+def _has_enough(db: Database, turn: Document) -> bool:
+    if "gold" in turn or not turn["answers"]:
+        return False
+    return len(turn["answers"]) >= studies.get(db, turn["study"]).settings.answers_per_turn
 
 
 def _opening(db: Database, turn: Document) -> Document:

@@ -1,0 +1,88 @@
+"""How a learner joins routing: after the memo, before people, and on a queue of its own."""
+
+import pytest
+
+from store.studies.records import NewQuestion
+from tests.studies.lab import Lab
+from tests.support.ledger import pass_time
+from tests.support.post import deliver
+from workers import jobs
+from workers.studies import claims, memo, questions, retraction, seam
+
+
+@pytest.fixture
+def lab(context, monkeypatch):
+    jobs.kinds()  # The real learners register first, so that they are the ones set aside.
+    for name in ("advisers", "entry_listeners", "retraction_listeners"):
+        monkeypatch.setattr(seam, name, [])
+    return Lab(context, routing="learner")
+
+
+def test_the_memo_is_the_first_learner_on_the_learners_queue(lab):
+    context = lab.context
+    lab.ask("Echo (a)")
+    seam.advises(lambda *_: seam.Guess("reply guessed", "test"))
+    [question] = questions.add(context, lab.id, [NewQuestion("Echo (b)")])
+    while not context.bus.depths()["learners"]:
+        assert deliver(context, most=1)
+    on_its_way = context.bus.waiting.pop()
+    lab.answer("reply #0")
+    context.bus.send(*on_its_way)
+    lab.run()
+    assert (lab.question(question).answer, lab.sources(question)) == ("b", {"memo": 1})
+
+
+def test_a_guess_is_obeyed_and_never_kept_as_a_persons(lab):
+    @seam.advises
+    def advise(scene, transcript, turn):
+        assert scene.lease.queue == "learners"
+        return seam.Guess("reply yes", "model 7", "It looked easy.") if transcript[-1] == "Easy" else None
+
+    easy, hard = lab.ask("Easy"), lab.ask("Hard")
+    assert lab.answer("reply no") == "Hard"
+    [step] = lab.steps(easy)
+    assert (step["source"], step["by"], step["explanation"]) == ("learner", "model 7", "It looked easy.")
+    assert [lab.question(each).answer for each in (easy, hard)] == ["yes", "no"]
+    assert [entry.action for entry in memo.taught(lab.context, lab.id)] == ["reply no"]
+    lab.change(routing="people")
+    assert lab.question(lab.ask("Easy")).status == "running"
+
+
+def test_after_three_mistakes_a_person_takes_the_turn(lab):
+    told = []
+    seam.advises(lambda scene, transcript, turn: told.append(turn.mistakes) or seam.Guess("view #9", "test"))
+    question = lab.ask("Well?")
+    assert lab.answer("reply fine") == "Well?"
+    assert [len(each) for each in told] == [0, 1, 2]
+    assert (lab.question(question).turns, lab.sources(question)) == (4, {"person": 1})
+
+
+def test_a_learner_that_must_wait_holds_no_worker(lab):
+    busy = iter([True, False])
+
+    @seam.advises
+    def advise(*_):
+        if next(busy):
+            raise seam.Later(300)
+        return seam.Guess("reply at last", "test")
+
+    question = lab.ask("Well?")
+    assert (lab.question(question).status, claims.claim(lab.context, lab.person("ann"))) == ("running", None)
+    pass_time(lab.context, 301)
+    assert (lab.question(question).answer, lab.question(question).turns) == ("at last", 1)
+
+
+def test_a_retraction_reaches_the_learner_and_the_guesses_that_rested_on_it(lab):
+    lessons, forgotten = [], []
+    seam.on_entry(lambda context, entry: lessons.append(entry))
+    seam.on_retraction(lambda context, study_id, entries: forgotten.extend(entries))
+    seam.advises(lambda *_: lessons and seam.Guess(lessons[-1].action, "test", rests_on=(lessons[-1].id,)))
+    lab.ask("Taught")
+    lab.answer("reply wrong")
+    guessed = lab.ask("Guessed")
+    assert lab.question(guessed).answer == "wrong"
+    retraction.retract(lab.context, lab.id, entry=lessons[0].id)
+    lab.run()
+    lab.work(lambda _: "reply right")
+    assert set(forgotten) == {lessons[0].id}
+    assert (lab.question(guessed).revision, lab.question(guessed).answer) == (2, "right")
