@@ -29,6 +29,10 @@ class _LazyGroup(click.Group):
             return super().invoke(ctx)
         except ParleyError as error:
             raise click.ClickException(str(error)) from error
+        except UnicodeEncodeError as error:
+            near = ascii(error.object[max(0, error.start - 20) : error.end + 20])
+            remedy = "Give arguments in UTF-8, and use a UTF-8 locale."
+            raise click.ClickException(f"{near} cannot be written as {error.encoding}. {remedy}") from error
         except BrokenPipeError:
             raise  # Click ends quietly on this one.
         except OSError as error:

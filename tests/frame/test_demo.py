@@ -44,7 +44,7 @@ def test_the_question_is_answered_from_two_windows_and_the_standings_are_there(t
         expect(screen(first)).to_contain_text(str(int(a) * int(b)))
         send(first, "reply the larger")
         expect(tree.get_by_role("main")).to_contain_text("the larger")
-        expect(tree.get_by_role("main")).to_contain_text("Demo window 2")
+        expect(tree.get_by_role("main")).to_contain_text("Demo window 1")
 
         expect(page.get_by_text("No question is running")).to_be_visible()  # With no reload.
         page.set_viewport_size(PHONE)

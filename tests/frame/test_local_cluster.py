@@ -49,6 +49,10 @@ def test_a_second_up_on_one_folder_names_the_first(cluster):
     assert_refused(cluster.run("up"), "already runs", cluster.url, "PARLEY_DATA")
 
 
+def test_an_argument_that_is_not_text_is_named(cluster):
+    assert_refused(cluster.run("question", "show", "caf\udce9"), "caf", "UTF-8")
+
+
 def test_a_busy_port_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
