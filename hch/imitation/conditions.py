@@ -51,7 +51,7 @@ class Condition:
 
     def __init__(self, examples: Sequence[Example]) -> None:
         first, *others = (example.facts for example in examples)
-        same = set(first.items()).intersection(*(facts.items() for facts in others))
+        same = first.pairs.intersection(*(facts.pairs for facts in others))
         self.constants = dict(same)
         varied = [aspect for aspect in first if aspect not in self.constants]
         self.slots = {

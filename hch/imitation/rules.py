@@ -15,7 +15,7 @@ MAX_EXAMPLES_SHOWN = 3
 
 
 def likeness(facts: Facts, example: Example) -> int:
-    return len(facts.items() & example.facts.items())
+    return len(facts.codes & example.facts.codes)
 
 
 @dataclass(frozen=True)

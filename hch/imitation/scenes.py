@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 MAX_ORDERED_NUMBERS = 6
 
@@ -36,7 +36,24 @@ class Aspect(NamedTuple):
 
 
 Fact = str | int
-Facts = dict[Aspect, Fact]
+
+
+@lru_cache(maxsize=2**16)
+def _code(pair: tuple[Aspect, Fact]) -> str:
+    return repr(pair)
+
+
+class Facts(dict[Aspect, Fact]):
+    """Not changed once made."""
+
+    @cached_property
+    def pairs(self) -> frozenset[tuple[Aspect, Fact]]:
+        return frozenset(self.items())
+
+    @cached_property
+    def codes(self) -> frozenset[str]:
+        """Stand for the pairs where only a count is needed, and compare much faster."""
+        return frozenset(map(_code, self.items()))
 
 
 def line_name(back: int) -> str:
@@ -77,11 +94,25 @@ class Line:
 line_of = lru_cache(maxsize=4096)(Line)
 
 
+class Source(Protocol):
+    """Where a piece of an action comes from."""
+
+    def read(self, scene: "Scene", /) -> str | None:
+        """The text of the piece, or None if the scene has no such thing."""
+
+
 class Scene:
     """The last lines of a transcript, given oldest first."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.lines = [line_of(text) for text in reversed(texts)]
+        self._read: dict[Source, str | None] = {}
+
+    def read(self, source: Source) -> str | None:
+        try:
+            return self._read[source]
+        except KeyError:
+            return self._read.setdefault(source, source.read(self))
 
     @cached_property
     def numbers(self) -> list[tuple[Aspect, int]]:
@@ -96,7 +127,7 @@ class Scene:
     @cached_property
     def aligned_facts(self) -> Facts:
         """Enough to tell apart scenes of one shape, whose tokens stand in the same places."""
-        facts: Facts = {}
+        facts = Facts()
         for back, line in enumerate(self.lines):
             facts.update(_tokens(line, back))
         facts.update(self._repeats())
@@ -106,7 +137,7 @@ class Scene:
     @cached_property
     def facts(self) -> Facts:
         """Those, and the facts that hold up when a part of a line grows or shrinks."""
-        facts = dict(self.aligned_facts)
+        facts = Facts(self.aligned_facts)
         for back, line in enumerate(self.lines):
             facts.update(_unaligned(line, back))
         return facts
@@ -127,12 +158,12 @@ class Scene:
 
 
 @lru_cache(maxsize=4096)
-def _tokens(line: Line, back: int) -> Facts:
+def _tokens(line: Line, back: int) -> dict[Aspect, Fact]:
     return {Aspect("token", back, index): value for index, value in enumerate(line.values)}
 
 
 @lru_cache(maxsize=4096)
-def _unaligned(line: Line, back: int) -> Facts:
+def _unaligned(line: Line, back: int) -> dict[Aspect, Fact]:
     return {
         Aspect("length", back): len(line.tokens),
         **{Aspect("token", back, index): value for index, value in enumerate(line.values, -len(line.values))},

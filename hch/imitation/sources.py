@@ -3,10 +3,11 @@
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, product
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from hch.imitation.scenes import Line, Scene, line_name, token_name
+from hch.imitation.scenes import Line, Scene, Source, line_name, token_name
 
 MAX_OCCURRENCES = 4
 MAX_OPERANDS = 8
@@ -32,11 +33,6 @@ _OPERATIONS: dict[str, Callable[[int, int], int]] = {
 _TOTALS: dict[str, Callable[[list[int]], int]] = {"sum": sum, "greatest": max, "least": min, "count": len}
 
 
-class Source(Protocol):
-    def read(self, scene: Scene) -> str | None:
-        """The text of the piece, or None if the scene has no such thing."""
-
-
 class Place(NamedTuple):
     """A token of a line: by its index, or by its distance from where an `anchor` first stands."""
 
@@ -55,7 +51,7 @@ class Place(NamedTuple):
         return token_name(self.offset)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Constant:
     text: str
 
@@ -66,7 +62,7 @@ class Constant:
         return self.text
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Copy:
     back: int
     first: Place
@@ -83,7 +79,7 @@ class Copy:
         return f"{span} of {line_name(self.back)} {self.spelling}".rstrip()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LookUp:
     """What follows a key in the screen, where the key is read from somewhere else."""
 
@@ -91,7 +87,7 @@ class LookUp:
     distance: int
 
     def read(self, scene: Scene) -> str | None:
-        screen, key = scene.lines[0], self.key.read(scene)
+        screen, key = scene.lines[0], scene.read(self.key)
         own = self.key.first.find(screen) if self.key.back == 0 else None
         for index, token in enumerate(screen.tokens):
             if token == key and index != own:
@@ -102,7 +98,7 @@ class LookUp:
         return f"token {self.distance} after the screen's match for {self.key}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Calculation:
     left: Source
     operation: str
@@ -110,7 +106,7 @@ class Calculation:
 
     def read(self, scene: Scene) -> str | None:
         try:
-            left, right = int(self.left.read(scene) or ""), int(self.right.read(scene) or "")
+            left, right = int(scene.read(self.left) or ""), int(scene.read(self.right) or "")
             return str(_OPERATIONS[self.operation](left, right))
         except (ValueError, ZeroDivisionError):
             return None
@@ -119,7 +115,7 @@ class Calculation:
         return f"({self.left}) {self.operation} ({self.right})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Total:
     name: str
 
@@ -131,14 +127,20 @@ class Total:
         return f"the {self.name} of the screen's numbers"
 
 
+@lru_cache(maxsize=2**16)
+def _one(kind: Callable[..., Source], *fields: Any) -> Any:
+    """Equal sources are one object, so that a scene can quickly look up what it has read."""
+    return kind(*fields)
+
+
 def sources_of(piece: Line, scene: Scene, *, aligned: bool) -> list[Source]:
     """Every way to get a piece from the scene. Among `aligned` scenes, an index is enough to name a place."""
-    ways: list[Source] = [Constant(piece.text), *_copies(piece, scene, aligned)]
+    ways: list[Source] = [_one(Constant, piece.text), *_copies(piece, scene, aligned)]
     if len(piece.tokens) == 1:
         ways += _look_ups(piece, scene, aligned)
         if isinstance(piece.values[0], int):
             ways += _calculations(piece.values[0], scene, aligned)
-    return [way for way in ways if way.read(scene) == piece.text]
+    return [way for way in ways if scene.read(way) == piece.text]
 
 
 def _places(line: Line, index: int, aligned: bool) -> list[Place]:
@@ -154,7 +156,7 @@ def _places(line: Line, index: int, aligned: bool) -> list[Place]:
 
 
 def _copies_at(scene: Scene, back: int, index: int, aligned: bool) -> list[Copy]:
-    return [Copy(back, place, place) for place in _places(scene.lines[back], index, aligned)]
+    return [_one(Copy, back, place, place, "") for place in _places(scene.lines[back], index, aligned)]
 
 
 def _occurrences(piece: Line, scene: Scene, spell: Callable[[str], str] = str) -> Iterator[tuple[int, int]]:
@@ -171,7 +173,7 @@ def _copies(piece: Line, scene: Scene, aligned: bool) -> Iterator[Copy]:
         for back, first in found:
             line, last = scene.lines[back], first + len(piece.tokens) - 1
             for start, end in product(_places(line, first, aligned), _places(line, last, aligned)):
-                yield Copy(back, start, end, spelling)
+                yield _one(Copy, back, start, end, spelling)
         if found and not spelling:
             return
 
@@ -182,7 +184,7 @@ def _look_ups(piece: Line, scene: Scene, aligned: bool) -> Iterator[LookUp]:
     for index, distance in product(indices[:MAX_OCCURRENCES], KEY_DISTANCES):
         if index >= distance and screen.tokens[index - distance][-1].isalnum():
             for back, at in _occurrences(Line(screen.tokens[index - distance]), scene):
-                yield from (LookUp(key, distance) for key in _copies_at(scene, back, at, aligned))
+                yield from (_one(LookUp, key, distance) for key in _copies_at(scene, back, at, aligned))
 
 
 def _calculations(result: int, scene: Scene, aligned: bool) -> Iterator[Source]:
@@ -190,9 +192,9 @@ def _calculations(result: int, scene: Scene, aligned: bool) -> Iterator[Source]:
         (_copies_at(scene, aspect.back, aspect.index, aligned)[:2], number)
         for aspect, number in scene.numbers[-MAX_OPERANDS:]
     ]
-    constants = [([Constant(str(number))], number) for number in CONSTANTS]
+    constants = [([_one(Constant, str(number))], number) for number in CONSTANTS]
     for name, operation in _OPERATIONS.items():
         for (lefts, a), (rights, b) in product(read, [*read, *constants]):
             if (b or name not in ("//", "mod")) and operation(a, b) == result:
-                yield from (Calculation(left, name, right) for left in lefts for right in rights)
-    yield from map(Total, _TOTALS)
+                yield from (_one(Calculation, left, name, right) for left in lefts for right in rights)
+    yield from (_one(Total, name) for name in _TOTALS)

@@ -4,12 +4,15 @@ Each piece keeps every source that the examples have not ruled out. While those 
 template gives several actions there, and so knows that it does not know.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import reduce
 from itertools import islice, product
+from operator import and_, or_
 
-from hch.imitation.scenes import Facts, Line, Scene, line_of
-from hch.imitation.sources import Constant, Source, sources_of
+from hch.imitation.scenes import Facts, Line, Scene, Source, line_of
+from hch.imitation.sources import Constant, sources_of
 
 MAX_ACTIONS = 8
 
@@ -28,15 +31,30 @@ class Example:
 
 @dataclass(frozen=True)
 class Piece:
-    """Part of an action, after some white space."""
+    """Part of an action, after some white space. A set of its sources is a number, with a bit for each."""
 
     gap: str
     sources: tuple[Source, ...]
+    _fits: dict[tuple[Example, int], dict[int, int]] = field(default_factory=dict, compare=False)
+
+    def fits(self, example: Example, start: int) -> dict[int, int]:
+        """Where this piece can end in the example's action if it begins at `start`, and by which sources."""
+        if (example, start) not in self._fits:
+            ends = self._fits[example, start] = {}
+            for index, source in enumerate(self.sources):
+                text = example.scene.read(source)
+                if text is not None and example.action.text.startswith(self.gap + text, start):
+                    end = start + len(self.gap) + len(text)
+                    ends[end] = ends.get(end, 0) | 1 << index
+        return self._fits[example, start]
+
+    def only(self, kept: int) -> "Piece":
+        return Piece(self.gap, tuple(each for index, each in enumerate(self.sources) if kept >> index & 1))
 
     def texts(self, scene: Scene) -> list[str]:
         """What the sources give, copies before the constant."""
         constants_last = sorted(self.sources, key=lambda source: isinstance(source, Constant))
-        read = (source.read(scene) for source in constants_last)
+        read = (scene.read(source) for source in constants_last)
         return [self.gap + text for text in dict.fromkeys(read) if text is not None]
 
     def __str__(self) -> str:
@@ -73,37 +91,30 @@ def cut(example: Example, *, aligned: bool, runs: bool) -> list[Piece]:
 def generalise(pieces: Sequence[Piece], examples: Sequence[Example]) -> Template:
     """Piece by piece, keep the sources that go on to explain the most examples."""
     reached = dict.fromkeys(examples, 0)
-    kept = []
+    agreeing: list[dict[Example, int]] = []
     for number, piece in enumerate(pieces, 1):
-        outcomes = [_advance(reached, piece.gap, source, number == len(pieces)) for source in piece.sources]
-        reached = max(outcomes, key=len)
-        kept.append((piece, outcomes))
-    return Template(tuple(_narrowed(piece, outcomes, reached) for piece, outcomes in kept), tuple(reached))
+        fits = [
+            (example, end, sources)
+            for example, done in reached.items()
+            for end, sources in piece.fits(example, done).items()
+            if (end == len(example.action.text) if number == len(pieces) else end in example.action.ends)
+        ]
+        best = _commonest(Counter(sources for _, _, sources in fits))
+        reached = {example: end for example, end, sources in fits if sources & best}
+        agreeing.append({example: sources for example, _, sources in fits if sources & best})
+    kept = (reduce(and_, (each[example] for example in reached), -1) for each in agreeing)
+    return Template(tuple(map(Piece.only, pieces, kept)), tuple(reached))
 
 
-Reached = dict[Example, int]
-"""How many characters of each example's action have been explained."""
-
-
-def _advance(reached: Reached, gap: str, source: Source, to_the_end: bool) -> Reached:
-    further = {}
-    for example, done in reached.items():
-        action, text = example.action, source.read(example.scene)
-        if text is not None and action.text.startswith(gap + text, done):
-            end = done + len(gap) + len(text)
-            if end == len(action.text) if to_the_end else end in action.ends:
-                further[example] = end
-    return further
-
-
-def _narrowed(piece: Piece, outcomes: list[Reached], explained: Reached) -> Piece:
-    best = max(outcomes, key=len)
-    sources = [
-        source
-        for source, outcome in zip(piece.sources, outcomes, strict=True)
-        if all(outcome.get(example) == best[example] for example in explained)
-    ]
-    return Piece(piece.gap, tuple(sources))
+def _commonest(tally: Counter[int]) -> int:
+    """The bit that is set most often, and of several such the lowest."""
+    parts = [(reduce(or_, tally, 0), 0)]
+    for bits, count in tally.items():
+        split = (
+            (part & side, total + more) for part, total in parts for side, more in ((bits, count), (~bits, 0))
+        )
+        parts = [(part, total) for part, total in split if part]
+    return -max(((total, -(part & -part)) for part, total in parts), default=(0, 0))[1]
 
 
 def _runs(example: Example) -> Iterator[tuple[int, int]]:

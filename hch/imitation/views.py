@@ -47,8 +47,9 @@ class Group:
     def __init__(self, view: View) -> None:
         self.view = view
         self._examples: dict[str, Example] = {}
-        self._pieces: dict[tuple[Example, bool], list[Piece]] = {}
-        self._rules: dict[tuple[Example, bool], Rule] = {}
+        self._pieces: dict[tuple[Example, bool], tuple[Piece, ...]] = {}
+        self._shared: dict[Piece, Piece] = {}
+        self._rules: dict[tuple[Piece, ...], Rule] = {}
 
     def add(self, example: Example) -> None:
         self._examples[example.lesson_id] = example
@@ -57,6 +58,7 @@ class Group:
     def remove(self, lesson_id: str) -> None:
         example = self._examples.pop(lesson_id)
         self._pieces = {key: pieces for key, pieces in self._pieces.items() if key[0] is not example}
+        self._shared = {piece: piece for pieces in self._pieces.values() for piece in pieces}
         self._rules.clear()
 
     def rules(self, facts: Facts, most: int) -> Iterator[Rule]:
@@ -74,9 +76,11 @@ class Group:
     def _rule(self, seed: Example, runs: bool, examples: list[Example]) -> Rule:
         key = seed, runs
         if key not in self._pieces:
-            self._pieces[key] = cut(seed, aligned=self.view.aligned, runs=runs)
-        if key not in self._rules:
+            pieces = cut(seed, aligned=self.view.aligned, runs=runs)
+            self._pieces[key] = tuple(self._shared.setdefault(piece, piece) for piece in pieces)
+        if self._pieces[key] not in self._rules:
             template = generalise(self._pieces[key], examples)
             right = set(template.examples)
-            self._rules[key] = Rule(template, template.examples, [e for e in examples if e not in right])
-        return self._rules[key]
+            others = [each for each in examples if each not in right]
+            self._rules[self._pieces[key]] = Rule(template, template.examples, others)
+        return self._rules[self._pieces[key]]
