@@ -9,6 +9,7 @@ from typing import Any
 _EXPORTS = {
     "Agent": "hch.agent",
     "Ensemble": "hch.amplification.ensemble",
+    "Guess": "hch.imitation.learning",
     "HCH": "hch.recursion",
     "Human": "hch.leaves",
     "Imitator": "hch.imitation.imitator",
@@ -17,6 +18,7 @@ _EXPORTS = {
     "Message": "hch.messages",
     "Meta": "hch.amplification.meta",
     "Mistake": "hch.errors",
+    "Model": "hch.imitation.learning",
     "StatelessAgent": "hch.leaves",
     "StatelessMeta": "hch.amplification.meta",
     "TooManyMistakes": "hch.errors",

@@ -6,9 +6,8 @@ from random import Random
 from typing import Self
 
 from hch.agent import Agent, Step, checked
-from hch.effects import Report
 from hch.history import History, Transcript
-from hch.imitation.learning import Advice, Advise, Learner, Lesson, Model, Teach
+from hch.imitation.learning import Advice, Advise, Follow, Learner, Lesson, Model, Teach
 from hch.imitation.model import RuleModel
 from hch.turns import Turn
 
@@ -29,6 +28,7 @@ def should_audit(advice: Advice, rate: float, seed: int) -> bool:
 
     Audits are evenly spaced at that share, from a start that the seed picks. At a rate of 1 it never falls.
     """
+    rate = rate if advice.audit_rate is None else advice.audit_rate
     if rate >= 1:
         return True
     scale, start = AUDIT_HALF_LIFE / (1 - rate), Random(seed).random()
@@ -44,13 +44,19 @@ class Imitator(Agent[str]):
     threshold: float = field(default=THRESHOLD, kw_only=True)
     audit_rate: float = field(default=AUDIT_RATE, kw_only=True)
     capability: int | None = field(default=None, kw_only=True)
-    name: str = field(default="", kw_only=True)
     learner: Learner = field(default=Learner(""), kw_only=True)
     transcript: Transcript = field(default=History(), kw_only=True)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.expert, Agent) or self.expert.on_messages:
+            raise TypeError("Imitator takes an agent on text, such as Human(). Write HCH(Imitator(agent)).")
+        for option in ("threshold", "audit_rate"):
+            if not 0 <= getattr(self, option) <= 1:
+                raise ValueError(f"{option} is from 0 to 1, not {getattr(self, option)}.")
+        if self.capability is not None and self.capability < 0:
+            raise ValueError(f"capability is a number of lessons, and cannot be {self.capability}.")
         if not self.learner.name:
-            name = self.name or f"imitator {self.seed} of {self.expert.digest}"
+            name = f"imitator {self.seed} of {self.expert.digest}"
             object.__setattr__(self, "learner", RuleLearner(name, self.capability))
 
     @property
@@ -60,9 +66,9 @@ class Imitator(Agent[str]):
     def step(self, observation: str, turn: Turn) -> Step[str]:
         transcript = self.transcript.add(observation)
         advice: Advice = yield Advise(self.learner, transcript, turn)
-        sure = advice.guess if advice.guess and advice.guess.confidence >= self.threshold else None
+        sure = advice.guess if advice.is_sure(self.threshold) else None
         if sure and not should_audit(advice, self.audit_rate, self.seed):
-            yield Report(observation, sure.action, "Imitator", sure.explanation)
+            yield Follow(transcript, turn, advice)
             return sure.action, self.informed(observation, sure.action)
         action, expert = yield from checked(self.expert, transcript, turn)
         yield Teach(self.learner, Lesson(transcript, action), sure)

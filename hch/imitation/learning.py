@@ -35,11 +35,20 @@ class Guess(Value):
 
 
 class Advice(Value):
-    """A model's guess, if it has one. It had been asked `asked` times before, and taught `taught` lessons."""
+    """A model's guess, if it has one. It had been asked `asked` times before.
+
+    On the cluster, the study's `threshold` and `audit_rate` take the place of the agent's own.
+    """
 
     guess: Guess | None
     asked: int
-    taught: int
+    version: str = ""
+    threshold: float | None = None
+    audit_rate: float | None = None
+
+    def is_sure(self, threshold: float) -> bool:
+        needed = threshold if self.threshold is None else self.threshold
+        return self.guess is not None and self.guess.confidence >= needed
 
 
 class Model:
@@ -130,7 +139,16 @@ class Advise(Effect):
     def perform(self) -> Advice:
         model, asked = self.learner.model, self.learner.memory.asked
         self.learner.memory.asked += 1
-        return Advice(model.advise(self.transcript, self.turn, asked), asked, len(model.lessons))
+        return Advice(model.advise(self.transcript, self.turn, asked), asked)
+
+
+@dataclass(frozen=True)
+class Follow(Effect):
+    """The advice is obeyed. On the cluster that is a learner's step, which falls with its lessons."""
+
+    transcript: Transcript
+    turn: Turn
+    advice: Advice
 
 
 @dataclass(frozen=True)

@@ -101,9 +101,7 @@ class RuleModel(Model):
         if (lesson_id := self._in_use.get(transcript.digest)) is None:
             return None
         action = self.lessons[lesson_id].action
-        return Guess(
-            action, 1.0, f"Example {lesson_id} had this very transcript, and this action.", (lesson_id,)
-        )
+        return Guess(action, 1.0, "An example had this very transcript, and this action.", (lesson_id,))
 
     def _infer(self, transcript: Transcript) -> Guess | None:
         """Looser views are tried until there is enough evidence. That for another action counts against."""

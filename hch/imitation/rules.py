@@ -70,7 +70,7 @@ class Rule:
                 *(f"and {test}" for test in self.tests),
                 f"the action is: {self.template}",
                 f"Examples for: {len(self.right)}. Against: {len(self.wrong)}. The nearest for:",
-                *(f"{each.lesson_id}: {each.scene.lines[0].text} → {each.action.text}" for each in nearest),
+                *(f"{each.scene.lines[0].text} → {each.action.text}" for each in nearest),
             ]
         )
 
