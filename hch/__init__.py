@@ -7,12 +7,15 @@ from importlib import import_module
 from typing import Any
 
 _EXPORTS = {
+    "ALBA": "hch.alba",
     "Agent": "hch.agent",
     "Ensemble": "hch.amplification.ensemble",
     "Guess": "hch.imitation.learning",
     "HCH": "hch.recursion",
     "Human": "hch.leaves",
+    "HybridLearner": "hch.reinforcement.agents",
     "Imitator": "hch.imitation.imitator",
+    "IntrinsicRL": "hch.reinforcement.agents",
     "Memo": "hch.memo",
     "Memoizer": "hch.memo",
     "Message": "hch.messages",
@@ -22,8 +25,11 @@ _EXPORTS = {
     "StatelessAgent": "hch.leaves",
     "StatelessMeta": "hch.amplification.meta",
     "TooManyMistakes": "hch.errors",
+    "TransparentHybrid": "hch.reinforcement.agents",
+    "TransparentRL": "hch.reinforcement.agents",
     "TurnCapReached": "hch.errors",
     "amplify": "hch.amplification.compositions",
+    "distill": "hch.alba",
     "escape": "hch.messages",
     "memoizer_ALBA": "hch.amplification.compositions",
     "parse_agent": "hch.expressions",

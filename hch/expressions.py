@@ -29,6 +29,8 @@ USAGE = {
     "amplify": "amplify(agent) or amplify(agent, budget)",
     "Memoizer": "Memoizer(agent)",
     "memoizer_ALBA": "memoizer_ALBA(agent, level) or memoizer_ALBA(agent, level, budget)",
+    "Imitator": "Imitator(agent)",
+    "ALBA": "ALBA(agent, level) or ALBA(agent, level, budget)",
 }
 _NAMES = {name.lower(): name for name in USAGE}
 

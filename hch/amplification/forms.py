@@ -8,6 +8,8 @@ from hch.turns import Form
 
 DONE = "done"
 NONE = "none"
+UNKNOWN = "unknown"
+"""What a judge answers who cannot tell."""
 
 
 def _bare(action: str) -> str:
@@ -72,12 +74,14 @@ class Score(Form):
         return f"How good is the last {self.topic}?"
 
     def screen(self) -> str:
-        return f"{self.question} Give a score from 0 to {self.TOP}.\n{self.subject}"
+        return f"{self.question} Give a score from 0 to {self.TOP}, or say {UNKNOWN}.\n{self.subject}"
 
     def check(self, action: str) -> str:
+        if _bare(action) == UNKNOWN:
+            return UNKNOWN
         found = re.fullmatch(rf"([0-9]+(?:[.,][0-9]+)?)(?: ?/ ?{self.TOP})?", _bare(action))
         if not found or (score := float(found[1].replace(",", "."))) > self.TOP:
-            raise Mistake(f"A score is a number from 0 to {self.TOP}, such as 7 or 7.5.")
+            raise Mistake(f"A score is a number from 0 to {self.TOP}, such as 7 or 7.5, or else {UNKNOWN}.")
         return f"{round(score, 3):g}"
 
 
@@ -97,11 +101,11 @@ class Compare(Form):
 
     def screen(self) -> str:
         return (
-            f"{self.question} Answer first, second or equal.\n"
+            f"{self.question} Answer first, second or equal, or say {UNKNOWN}.\n"
             f"The first:\n{self.first}\nThe second:\n{self.second}"
         )
 
     def check(self, action: str) -> str:
-        if (verdict := _bare(action).removeprefix("the ")) not in self.VERDICTS:
-            raise Mistake("The answer here is first, second or equal.")
+        if (verdict := _bare(action).removeprefix("the ")) not in (*self.VERDICTS, UNKNOWN):
+            raise Mistake(f"The answer here is first, second or equal, or else {UNKNOWN}.")
         return verdict

@@ -1,0 +1,147 @@
+"""The four learners that go by a reward. They are one agent, with or without an expert and explanations."""
+
+from dataclasses import field, replace
+from typing import Any, Self, TypedDict, Unpack
+
+from hch.agent import Agent, Step, Steps, checked
+from hch.effects import Report
+from hch.history import History, Transcript
+from hch.imitation.imitator import AUDIT_RATE, THRESHOLD, should_audit
+from hch.imitation.learning import Advice, Advise, Guess, Lesson, Model, Teach
+from hch.reinforcement.candidates import Actions
+from hch.reinforcement.judges import Episode, Judge, Reward, judge_of_actions, judge_of_explanations
+from hch.reinforcement.model import INFO_REWARD, REWARD, RewardLearner
+from hch.turns import Turn
+from hch.values import Value
+
+
+class Options(TypedDict, total=False):
+    actions: Actions | None
+    audit_rate: float
+    capability: int | None
+    compare: bool | None
+    curiosity: float
+    seed: int
+    threshold: float
+
+
+def IntrinsicRL(reward: Reward, **options: Unpack[Options]) -> "RewardedAgent":
+    """Learns to maximise `reward(transcript)`, or to win `reward(first, second)`, which it seldom calls."""
+    return _agent(None, reward, None, **options)
+
+
+def HybridLearner(expert: Agent[str], reward: Reward, **options: Unpack[Options]) -> "RewardedAgent":
+    """Imitates `expert`, and departs from it where the reward clearly favours another action."""
+    return _agent(expert, reward, None, **options)
+
+
+def TransparentRL(reward: Reward, info_reward: Reward, **options: Unpack[Options]) -> "RewardedAgent":
+    """An `IntrinsicRL` that explains itself to `reward(transcript, explanation)` and to `info_reward`."""
+    return _agent(None, reward, info_reward, **options)
+
+
+def TransparentHybrid(
+    expert: Agent[str], reward: Reward, info_reward: Reward, **options: Unpack[Options]
+) -> "RewardedAgent":
+    """A `HybridLearner` that explains itself as a `TransparentRL` does."""
+    return _agent(expert, reward, info_reward, **options)
+
+
+class RewardedAgent(Agent[str]):
+    """`explanation` is that of the action which it has just taken."""
+
+    learner: RewardLearner
+    judges: dict[str, Judge]
+    expert: Agent[str] | None
+    audit_rate: float
+    transcript: Transcript = field(default=History(), kw_only=True)
+    explanation: str = field(default="", kw_only=True)
+
+    @property
+    def model(self) -> Model:
+        return self.learner.model
+
+    def step(self, observation: str, turn: Turn) -> Step[str]:
+        transcript = self.transcript.add(observation)
+        advice: Advice = yield Advise(self.learner, transcript, turn)
+        guess, expert = advice.guess or Guess("", 0.0, "No candidate fits this turn."), self.expert
+        sure = advice.guess is not None and guess.confidence >= self.learner.threshold
+        if expert and (not sure or should_audit(advice, self.audit_rate, self.learner.seed)):
+            shown, after = yield from checked(expert, transcript, turn)
+            audited = guess if sure and not guess.details.get("departs") else None
+            yield Teach(self.learner, Lesson(transcript, shown), audited)
+            advice = yield Advise(self.learner, transcript.add(shown), turn)
+            guess = advice.guess or Guess(shown, 1.0)
+            expert = after if guess.action == shown else expert.informed(observation, guess.action)
+        elif expert:
+            expert = expert.informed(observation, guess.action)
+        yield Report(observation, guess.action, "learner", guess.explanation)
+        for question in guess.details.get("questions", ()):
+            yield from self._have_judged(transcript, question, turn)
+        transcript = transcript.add(guess.action)
+        return guess.action, replace(
+            self, expert=expert, transcript=transcript, explanation=guess.explanation
+        )
+
+    def informed(self, observation: str, action: str) -> Self:
+        expert = self.expert and self.expert.informed(observation, action)
+        return replace(
+            self, expert=expert, transcript=self.transcript.add(observation, action), explanation=""
+        )
+
+    def _have_judged(self, transcript: Transcript, question: dict[str, Any], turn: Turn) -> Steps[None]:
+        episodes = [
+            Episode((*transcript, action), explanation if INFO_REWARD in self.judges else "")
+            for action, explanation in zip(question["actions"], question["explanations"], strict=True)
+        ]
+        value = yield from self.judges[question["kind"]].judge(episodes, turn)
+        details = {"actions": question["actions"], "traits": question["traits"], "value": value}
+        yield Teach(self.learner, Lesson(transcript, episodes[-1][-1], question["kind"], details))
+
+
+class Teachers(Value):
+    """Whom a learner learns from. Its digest names the learner."""
+
+    expert: Agent[str] | None
+    judges: dict[str, Judge]
+
+
+def _agent(
+    expert: Agent[str] | None,
+    reward: Reward,
+    info_reward: Reward | None,
+    *,
+    actions: Actions | None = None,
+    audit_rate: float = AUDIT_RATE,
+    capability: int | None = None,
+    compare: bool | None = None,
+    curiosity: float = 1.0,
+    seed: int = 0,
+    threshold: float = THRESHOLD,
+) -> RewardedAgent:
+    if any(isinstance(each, Agent) and each.on_messages for each in (expert, reward, info_reward)):
+        raise TypeError(
+            "A learner's expert and judges are agents on text, such as Human() or amplify(Human())."
+        )
+    if expert is not None and not isinstance(expert, Agent):
+        raise TypeError("An expert is an agent. For a function, write StatelessAgent(policy).")
+    if isinstance(actions, str):
+        raise TypeError("actions is a list of texts, or a function that gives one.")
+    if expert is None and actions is not None and not actions:
+        raise ValueError("With no expert, actions must hold at least one action.")
+    if min(capability or 0, curiosity) < 0:
+        raise ValueError("Neither capability nor curiosity can be negative.")
+    judges = {REWARD: judge_of_actions(reward, compare, explained=info_reward is not None)}
+    if info_reward is not None:
+        judges[INFO_REWARD] = judge_of_explanations(info_reward, compare)
+    learner = RewardLearner(
+        name=Teachers(expert, judges).digest,
+        compares={kind: judge.compares for kind, judge in judges.items()},
+        imitates=expert is not None,
+        actions=actions if actions is None or callable(actions) else tuple(actions),
+        capability=capability,
+        curiosity=curiosity,
+        threshold=threshold,
+        seed=seed,
+    )
+    return RewardedAgent(learner, judges, expert, audit_rate)

@@ -1,0 +1,170 @@
+"""The model behind every learner that goes by a reward.
+
+It always takes the action that it believes best. It explores in its questions alone: the judge is shown the
+transcript as it would be after a candidate, which need not be the one taken.
+"""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Any, NamedTuple
+
+from hch.history import Transcript
+from hch.imitation.learning import Guess, Learner, Lesson, Model
+from hch.imitation.model import RuleModel
+from hch.reinforcement.candidates import Actions, Screen, candidates, passes, situation
+from hch.reinforcement.choices import STYLES, Choice
+from hch.reinforcement.critic import Critic, Verdict
+from hch.turns import Form, Turn
+
+REWARD = "reward"
+INFO_REWARD = "info reward"
+EXPERT = "it is what the expert does"
+
+_STYLE_TRAITS = [(*style, " and ".join(style) + " alone") for style in STYLES]
+_ANYWHERE: frozenset[str] = frozenset()
+
+
+class _Shown(NamedTuple):
+    """An option as a judge will see it, and the traits that the verdict will be put down to."""
+
+    option: int
+    style: Sequence[str]
+    traits: Sequence[str]
+
+
+class RewardLearner(Learner):
+    """`compares` says, for each kind of reward that there is, whether it compares or scores."""
+
+    compares: dict[str, bool]
+    imitates: bool
+    actions: Actions | None
+    capability: int | None
+    curiosity: float
+    threshold: float
+    seed: int
+
+    def new_model(self) -> "RewardModel":
+        return RewardModel(self)
+
+
+class RewardModel(Model):
+    """A guess's `details["questions"]` are what it would have judged. A verdict comes back as a lesson."""
+
+    def __init__(self, learner: RewardLearner) -> None:
+        super().__init__()
+        self._learner = learner
+        self._rules = RuleModel(learner.capability)
+        self._critics = {
+            kind: Critic(compares, learner.curiosity, learner.capability if kind == REWARD else None)
+            for kind, compares in learner.compares.items()
+        }
+        self._expert_has_lost = False
+        self._style = 0
+
+    def learn(self, lesson_id: str, lesson: Lesson) -> None:
+        super().learn(lesson_id, lesson)
+        if lesson.kind not in self._critics:
+            self._rules.learn(lesson_id, lesson)
+            return
+        where = situation(lesson.transcript) if lesson.kind == REWARD else _ANYWHERE
+        traits, value = lesson.details["traits"], lesson.details["value"]
+        self._critics[lesson.kind].record(
+            lesson_id, None if value is None else Verdict(lesson_id, where, traits, value)
+        )
+        self._take_stock()
+
+    def forget(self, lesson_id: str) -> None:
+        self._critics.get(self.lessons[lesson_id].kind, self._rules).forget(lesson_id)
+        super().forget(lesson_id)
+        self._take_stock()
+
+    def guess(self, transcript: Transcript) -> Guess | None:
+        return self._decide(transcript, Form(), dict.fromkeys(self._critics, 0))
+
+    def advise(self, transcript: Transcript, turn: Turn, asked: int) -> Guess | None:
+        """A transcript that ends with an action asks whether to take that one, which is the expert's."""
+        luck = Random(f"{self._learner.seed} {asked}").random()
+        spare = {kind: critic.spare(asked + 1, luck) for kind, critic in self._critics.items()}
+        return self._decide(transcript, turn.form, spare)
+
+    def _decide(self, transcript: Transcript, form: Form, spare: dict[str, float]) -> Guess | None:
+        if not self._learner.imitates:
+            choice = self._choice(transcript, form, [])
+            return self._guess(choice, spare, 1.0) if choice.options else None
+        if len(transcript) % 2 == 0:
+            own = Guess(transcript[-1], 1.0, "The expert was asked, and chose it.")
+            transcript = Transcript().add(*tuple(transcript)[:-1])
+        elif (imitated := self._rules.guess(transcript)) and passes(form, imitated.action):
+            own = imitated
+        else:
+            return None
+        if own.confidence < self._learner.threshold or not (self._expert_has_lost or any(spare.values())):
+            return own
+        return self._guess(self._choice(transcript, form, [own]), spare, own.confidence)
+
+    def _choice(self, transcript: Transcript, form: Form, own: list[Guess]) -> Choice:
+        learnt = (
+            [each for each in self._rules.candidates(transcript) if passes(form, each.action)] if own else []
+        )
+        others = [Guess(action, 0.0) for action in candidates(transcript, form, self._learner.actions)]
+        Random(self._learner.seed).shuffle(others)
+        distinct: dict[str, Guess] = {}
+        for each in [*own, *learnt, *others]:
+            distinct.setdefault(each.action, each)
+        screen = Screen(transcript[-1])
+        traits = [screen.traits(action) for action in distinct]
+        if own:
+            traits[0].append(EXPERT)
+        estimate = self._critics[REWARD].estimate(situation(transcript), traits) if traits else None
+        return Choice(list(distinct.values()), traits, estimate, bool(own), self.lessons)
+
+    def _guess(self, choice: Choice, spare: dict[str, float], confidence: float) -> Guess:
+        winner = choice.winner() if self._expert_has_lost or not choice.imitates else 0
+        asked = {
+            REWARD: self._actions_to_judge(choice, winner, spare[REWARD]),
+            INFO_REWARD: self._explanations_to_judge(choice, winner, spare.get(INFO_REWARD, 0)),
+        }
+        details = {
+            "questions": [_question(kind, choice, shown) for kind, shown in asked.items() if shown],
+            "departs": choice.imitates and winner > 0,
+        }
+        explanation = choice.explain(winner, STYLES[self._style])
+        return Guess(choice.options[winner].action, confidence, explanation, choice.rests_on(winner), details)
+
+    def _actions_to_judge(self, choice: Choice, winner: int, spare: float) -> list[_Shown]:
+        if not spare or len(choice.options) < 2:
+            return []
+        asked = self._critics[REWARD].question(choice.estimate, winner, spare)
+        return [_Shown(each, STYLES[self._style], choice.traits[each]) for each in asked]
+
+    def _explanations_to_judge(self, choice: Choice, winner: int, spare: float) -> list[_Shown]:
+        """Where every style comes to the same words, a verdict would teach nothing."""
+        if not spare or len({choice.explain(winner, style) for style in STYLES}) < 2:
+            return []
+        critic = self._critics[INFO_REWARD]
+        asked = critic.question(critic.estimate(_ANYWHERE, _STYLE_TRAITS), self._style, spare)
+        return [_Shown(winner, STYLES[each], _STYLE_TRAITS[each]) for each in asked]
+
+    def _take_stock(self) -> None:
+        self._expert_has_lost = _has_lost(self._critics[REWARD].verdicts())
+        critic = self._critics.get(INFO_REWARD)
+        styles = critic and critic.estimate(_ANYWHERE, _STYLE_TRAITS)
+        self._style = styles.ranking[0] if styles else 0
+
+
+def _question(kind: str, choice: Choice, shown: Sequence[_Shown]) -> dict[str, Any]:
+    return {
+        "kind": kind,
+        "actions": [choice.options[each.option].action for each in shown],
+        "explanations": [choice.explain(each.option, each.style) for each in shown],
+        "traits": [each.traits for each in shown],
+    }
+
+
+def _has_lost(verdicts: Sequence[Verdict]) -> bool:
+    """Whether any action was judged better than one of the expert's. Until then a hybrid only imitates."""
+    scores = [(each.value, EXPERT in each.actions[0]) for each in verdicts if len(each.actions) == 1]
+    if not scores:
+        return any(each.value > 0 for each in verdicts)
+    worst = min((value for value, experts in scores if experts), default=float("inf"))
+    return any(value > worst for value, experts in scores if not experts)
