@@ -27,7 +27,7 @@ MOST_SERIES = 9
 MAX_LABEL_LENGTH = 28
 
 # The same as in the dashboard's stylesheet.
-_MOVE_COLOURS = {"cooperates": "#7fb2f0", "defects": "#f2a65a", "fails": "#c4c4c4"}
+_MOVE_COLOURS = {"cooperates": "#7fb2f0", "defects": "#f2a65a", "fails": "#4a5060"}
 _SCORE_COLOURS = LinearSegmentedColormap.from_list("scores", ["#f7fbf5", "#3fa66b"])
 _SERIES_COLOURS = [
     f"tab:{name}" for name in ["blue", "orange", "green", "red", "purple", "brown", "pink", "olive", "cyan"]
@@ -73,9 +73,11 @@ def _standings(findings: Findings, figure: Figure, axes: Axes) -> None:
     lines = findings.lines(findings.positions[:MOST_NAMES])
     errors = [1.96 * (line.score_error or 0) for line in lines]
     rows = _named_rows(figure, axes, [f"{line.rank}. {_label(line.name)}" for line in lines])
-    axes.barh(
+    bars = axes.barh(
         rows, [line.score for line in lines], xerr=errors if any(errors) else None, color="#7fb2f0", capsize=3
     )
+    axes.bar_label(bars, [f"{line.score:,}" for line in lines], padding=4, fontsize="small")
+    axes.margins(x=0.12)
     title = "Standings" + _of(len(lines), len(findings.positions))
     axes.set(title=title, xlabel="Total score" + (", with 95% intervals" if any(errors) else ""))
 
