@@ -3,7 +3,7 @@
 import pytest
 
 from store.research import pointers, trees
-from store.studies.tables import ASKS, QUESTIONS
+from store.studies.tables import ASKS, QUESTIONS, STEPS
 from tests.research.reading import links, words
 from tests.studies.lab import Lab, counting, sum_of, summing
 from tests.support.post import deliver
@@ -210,3 +210,27 @@ def test_every_ask_of_any_composition_has_a_page(client, context, agent):
 )
 def test_a_long_question_keeps_the_words_round_its_data(question, short):
     assert gist(question, 40) == short
+
+
+def test_a_page_of_a_tree_of_10000_reads_a_few_hundred_documents(client, context):
+    lab = Lab(context)
+    question_id = lab.ask("count 0")
+    lab.work(counting)
+    [root], [step] = lab.find(ASKS), lab.find(STEPS)
+    ids = [root["_id"], *(f"ask-{number}" for number in range(1, 10_000))]
+    places = [
+        {"_id": ids[n], "parent": ids[(n - 1) // 2], "index": n % 2, "depth": (n + 1).bit_length() - 1}
+        for n in range(1, len(ids))
+    ]
+    context.db[ASKS].insert_many(root | place for place in places)
+    context.db[STEPS].insert_many(step | {"_id": each, "ask": each} for each in ids[1:])
+
+    def examined():
+        return context.db.mongo.command("serverStatus")["metrics"]["queryExecutor"]["scannedObjects"]
+
+    for ask_id in (ids[0], ids[100], ids[-1]):
+        before = examined()
+        page = client.get(f"/questions/{question_id}?ask={ask_id}")
+        assert "10,000 asks · 13 deep" in words(page)
+        assert examined() - before < 1000
+        assert len(page.data) < 100_000
