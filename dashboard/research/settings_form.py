@@ -60,6 +60,10 @@ class SettingsForm:
     faults: dict[str, str] = field(default_factory=dict)
 
     @classmethod
+    def blank(cls) -> "SettingsForm":
+        return cls.showing(StudySettings.model_construct(name=""))
+
+    @classmethod
     def showing(cls, settings: StudySettings) -> "SettingsForm":
         values = {}
         for each in _inputs():

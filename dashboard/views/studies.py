@@ -18,7 +18,6 @@ from dashboard.research.settings_form import SettingsForm
 from store.errors import Conflict, Refused
 from store.research import figures, lists
 from store.studies.records import Study
-from store.studies.settings import StudySettings
 from store.tokens import Role
 from workers.crowd import enrolment
 from workers.research import exports, imports, question_files, reports, study_files
@@ -53,7 +52,7 @@ def listed() -> str:
 @blueprint.get("/new")
 @allow(Role.ADMIN)
 def new() -> str:
-    return _settings_page(SettingsForm.showing(StudySettings.model_construct(name="")))
+    return _settings_page(SettingsForm.blank())
 
 
 @blueprint.post("")
@@ -78,8 +77,7 @@ def create_from_file() -> ResponseReturnValue:
             plan = replace(plan, batch=_uploaded_questions())
         study = study_files.create(current.context(), plan)
     except Refused as refusal:
-        flash(str(refusal), "error")
-        return redirect(url_for(".new"), 303)
+        return _settings_page(SettingsForm.blank(), file_fault=str(refusal)), refusal.status
     if plan.batch:
         flash(plan.batch.report(), "good")
     return _to(".live", study.id)
@@ -153,9 +151,9 @@ def _save(study: Study | None) -> ResponseReturnValue:
     return _settings_page(form, study), 400
 
 
-def _settings_page(form: SettingsForm, study: Study | None = None) -> str:
+def _settings_page(form: SettingsForm, study: Study | None = None, file_fault: str = "") -> str:
     template = "research/settings.html" if study else "research/new_study.html"
-    return render_template(template, form=form, study=study)
+    return render_template(template, form=form, study=study, file_fault=file_fault)
 
 
 @blueprint.get("/<study_id>/questions")

@@ -90,6 +90,16 @@ def test_a_study_file_finds_its_questions_beside_it(run, tmp_path):
     assert run("study", "list").stdout.split()[3:] == [study_id, "[bold]Pilot", "0", "of", "2"]
 
 
+def test_show_gives_the_figures_and_the_people(run, context):
+    lab = Lab(context)
+    lab.ask("count 1", known="done")
+    lab.work(counting, "Ann")
+    shown = " ".join(run("study", "show", lab.id).stdout.split())
+    assert "Questions: 1 answered Accuracy: 100% of 1 with a known answer" in shown
+    assert "Turns given: person 3, memo 0, learner 0" in shown
+    assert f"{lab.person('Ann')} Ann 3" in shown
+
+
 def test_emptying_the_memo_asks_first(run, context):
     lab = Lab(context)
     lab.ask("count 0")

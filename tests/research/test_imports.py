@@ -29,7 +29,11 @@ SAME = {
     "clean.jsonl": LINES,
     "gaps.jsonl": LINES.replace("\n", "\n \n").replace('"question"', '"Text"'),
     "list.json": '[{"question": "What is 1,5 + 2; or so?", "answer": "3,5"},\n "Who wrote «Faust»?"]',
+    "list.jsonl": f"[\n{LINES.strip().replace(chr(10), ',')}\n]",
     "clean.txt": PLAIN,
+    "captions.txt": PLAIN.replace("Wh", "Question: Wh"),
+    "table.txt": CSV,
+    "tabs.txt": "question\tanswer\nWhat is 1,5 + 2; or so?\t3,5\nWho wrote «Faust»?\t\n",
     "loose.txt": PLAIN.replace("\n", " \n\n").replace("Answer:", "  ANSWER :"),
 }
 
@@ -42,6 +46,14 @@ def read(name, text, **options):
 def test_every_way_of_saving_gives_the_same_questions(name):
     for start, line_end in [("", "\n"), ("\ufeff", "\r\n"), ("", "\r")]:
         assert read(name, start + SAME[name].replace("\n", line_end)) == WANTED
+
+
+def test_differences_that_nobody_can_see_are_dropped():
+    assert read("a.txt", "Where\xa0now?\nAnswer: cafe\u0301") == [NewQuestion("Where now?", known="caf\xe9")]
+
+
+def test_prose_is_not_taken_for_a_header():
+    assert read("a.txt", "Text, or speech?\nWhy?") == [NewQuestion("Text, or speech?"), NewQuestion("Why?")]
 
 
 def test_a_lone_column_keeps_its_commas():

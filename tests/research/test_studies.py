@@ -27,11 +27,11 @@ accepted = ["reply 2"]
 """
 
 
-def from_files(client, study, name="pilot.toml", questions=None):
+def from_files(client, study, name="pilot.toml", questions=None, status=200):
     data = {"study": (io.BytesIO(study.encode()), name)}
     if questions:
         data["questions"] = (io.BytesIO(questions.encode()), "sums.csv")
-    return words(client.post("/studies/file", data=data, follow_redirects=True))
+    return words(client.post("/studies/file", data=data, follow_redirects=True), status)
 
 
 def test_a_study_from_its_file(client, context):
@@ -66,7 +66,7 @@ def test_downloaded_settings_make_the_same_study(client, context):
     ids=lambda each: each[-24:],
 )
 def test_a_bad_study_file_makes_nothing(client, context, text, cause):
-    assert cause in from_files(client, text)
+    assert cause in from_files(client, text, status=400)
     assert studies.listed(context) == []
 
 
@@ -96,10 +96,16 @@ def test_a_change_touches_only_what_it_names(client):
 
 def test_changes_as_they_are_typed(context):
     lab = Lab(context, budget=5)
-    typed = ["memo=off", "budget=", "answers-per-turn=2", "recruitment.completion_code=007"]
+    typed = [
+        "Memo=off",
+        "assignment=Isolation",
+        "budget=",
+        "answers-per-turn=2",
+        "recruitment.completion_code=007",
+    ]
     changed = study_files.change(context, lab.id, study_files.typed_changes(typed)).settings
     assert (changed.memo, changed.budget, changed.answers_per_turn) == (False, None, 2)
-    assert changed.recruitment.completion_code == "007"
+    assert (changed.assignment, changed.recruitment.completion_code) == ("isolation", "007")
 
 
 def test_lowering_k_settles_an_open_turn(client, context):

@@ -9,7 +9,7 @@ from store.studies.records import NewQuestion
 from store.studies.settings import StudySettings
 from workers.context import Context
 from workers.research.question_files import Row, read_rows
-from workers.research.wording import counted
+from workers.research.wording import clipped, counted
 from workers.studies import questions, studies
 
 MAX_FAULTS_SHOWN = 10
@@ -48,7 +48,9 @@ class Batch:
 
     def report(self) -> str:
         count, known = len(self.questions), sum(each.known is not None for each in self.questions)
-        ignored = f" Ignored columns: {', '.join(sorted(self.ignored))}." if self.ignored else ""
+        ignored = (
+            f" Ignored columns: {clipped(', '.join(sorted(self.ignored)), 300)}." if self.ignored else ""
+        )
         return f"Imported {counted(count, 'question')}, {known:,} with a known answer.{ignored}"
 
 

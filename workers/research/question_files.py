@@ -6,6 +6,7 @@ A row is numbered as its author sees it: by the spreadsheet's row in CSV, and by
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -29,6 +30,7 @@ COLUMNS = {
 }
 _COLUMN_CALLED = {name: column for column, names in COLUMNS.items() for name in names}
 _DETAIL = re.compile(r"(answer|context|label)\s*:\s*(.*)", re.IGNORECASE)
+_CAPTION = re.compile(r"^question\s*:", re.IGNORECASE)
 
 csv.field_size_limit(MAX_FILE_BYTES)
 
@@ -87,8 +89,13 @@ def _row(place: str, cells: Iterable[tuple[str, str]]) -> Row:
         elif column in row.cells:
             row.fault = f"two of its columns give the {column}. Rename or remove {heading.strip()!r}."
         else:
-            row.cells[column] = cell.strip()
+            row.cells[column] = _tidied(cell)
     return row
+
+
+def _tidied(cell: str) -> str:
+    """Without the differences that nobody can see, and that would make a right answer count as wrong."""
+    return unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ").strip()
 
 
 def _csv(name: str, text: str) -> Iterator[Row]:
@@ -169,15 +176,24 @@ def _as_text(value: object) -> str:
 
 def _plain(name: str, text: str) -> Iterator[Row]:
     """A question on each line. Lines that begin `Answer:`, `Context:` or `Label:` belong to the one above."""
+    if any(_is_header(line) for _, line in islice(_lines(text), 1)):  # A spreadsheet's "tab-delimited text".
+        yield from _csv(name, text)
+        return
     groups: list[tuple[int, dict[str, list[str]]]] = []
     for number, line in _lines(text):
         detail = _DETAIL.fullmatch(line)
         if not detail or not groups:
-            groups.append((number, {} if detail else {"question": [line]}))
+            groups.append((number, {} if detail else {"question": [_CAPTION.sub("", line)]}))
         if detail:
             groups[-1][1].setdefault(detail[1].lower(), []).append(detail[2])
     for number, parts in groups:
-        yield Row(f"Line {number}", {column: "\n".join(lines) for column, lines in parts.items()})
+        yield _row(f"Line {number}", ((column, "\n".join(lines)) for column, lines in parts.items()))
+
+
+def _is_header(line: str) -> bool:
+    """Commas are common in prose, so with those at least two cells must name columns."""
+    columns = set(map(_column, re.split(f"[{DELIMITERS}]", line))) - {None}
+    return "question" in columns and (len(columns) > 1 or "\t" in line)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -187,8 +203,8 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 _READERS: dict[str, Callable[[str, str], Iterator[Row]]] = {
     ".csv": _csv,
     ".tsv": _csv,
-    ".jsonl": _json_lines,
-    ".ndjson": _json_lines,
+    ".jsonl": _json,
+    ".ndjson": _json,
     ".json": _json,
     ".txt": _plain,
 }

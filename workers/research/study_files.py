@@ -21,7 +21,7 @@ from workers.studies import gold, studies
 Model = TypeVar("Model", bound=BaseModel)
 
 _PARSERS: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".json": pydantic_core.from_json}
-SUFFIXES = tuple(_PARSERS)
+_CHOICES = ("routing", "assignment")
 
 
 class _Gold(BaseModel):
@@ -112,10 +112,16 @@ def _parsed(name: str, data: bytes) -> Any:
 
 def _validated(model: type[Model], data: object, prefix: str = "") -> Model:
     try:
-        return model.model_validate(data)
+        return model.model_validate(_in_lower_case(data) if isinstance(data, dict) else data)
     except ValidationError as error:
         faults = error.errors()[: imports.MAX_FAULTS_SHOWN]
         raise Refused("\n".join(prefix + _explained(model, fault) for fault in faults)) from error
+
+
+def _in_lower_case(settings: dict[str, Any]) -> dict[str, Any]:
+    """The names of settings, and the values that are chosen from a list."""
+    lowered = {name.lower(): value for name, value in settings.items()}
+    return lowered | {name: str(lowered[name]).lower() for name in _CHOICES if name in lowered}
 
 
 def _explained(model: type[BaseModel], fault: ErrorDetails) -> str:
