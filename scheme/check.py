@@ -6,14 +6,12 @@ from typing import Any
 
 from scheme.core.analyser import Analyser
 from scheme.core.data import MANY, Pair, Procedure, Symbol, intern, unpack
-from scheme.core.environment import unbound
+from scheme.core.environment import NAMES, unbound
 from scheme.core.expander import Expander
-from scheme.core.machine import Lambda
+from scheme.core.machine import Assignment, Constant, Lambda, Let, Local, Then, Toll
 from scheme.core.meter import Meter
-from scheme.core.nodes import Assignment, Constant, Let, Local, Sequence
 from scheme.core.printer import show
 from scheme.core.syntax import BadSyntax
-from scheme.library.registry import NAMES
 from scheme.limits import MAX_ENTRY_CHARS
 from scheme.missing import is_left_out
 from scheme.program import Program, read_source
@@ -41,7 +39,7 @@ class _PlacingReader(Reader):
     def symbol(self, name: str, offset: int) -> Symbol:
         original = intern(name)
         mention = Symbol(original.name, original.key)
-        mention.keyword, mention.standard = original.keyword, original.standard
+        mention.keyword, mention.standard, mention.bit = original.keyword, original.standard, original.bit
         self.offsets[mention] = offset
         return mention
 
@@ -86,10 +84,11 @@ def _wrong_shape(node: object) -> str | None:
     while True:
         if type(node) is Let and type(node.operator) is Lambda:
             node, defined = node.operator.body, {}
-        elif type(node) is Sequence:
-            definitions = [part for part in node.leading if type(part) is Assignment]
-            defined |= {part.variable.name.key: part.expression for part in definitions}
-            node = node.last
+        elif type(node) is Then and type(node.expression) is Assignment:
+            defined[node.expression.variable.name.key] = node.expression.expression
+            node = node.following
+        elif type(node) is Then or type(node) is Toll:
+            node, defined = node.following, {}
         elif type(node) is Local and node.name.key in defined:
             node = defined.pop(node.name.key)
         else:

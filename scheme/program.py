@@ -10,6 +10,7 @@ from scheme.core.expander import Expander, Known
 from scheme.core.meter import Meter
 from scheme.core.printer import write
 from scheme.core.syntax import DEFINE
+from scheme.host import hold_collector, release_collector
 from scheme.limits import MAX_ENTRY_CHARS
 from scheme.reader import Reader
 
@@ -25,10 +26,13 @@ class Program:
     def analysis(self) -> Known | str:
         """The source ready to run, or else its syntax error."""
         expander = Expander(Meter(MANY), [])
+        was_on = hold_collector()
         try:
             node = Analyser().analyse(expander.expression(self.source))
         except SchemeError as error:
             return str(error)
+        finally:
+            release_collector(was_on)
         return Known(self.source, node, expander.core_pairs, expander.derived_pairs)
 
 

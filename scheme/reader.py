@@ -8,7 +8,7 @@ from typing import Any
 
 import pyparsing as pp
 
-from scheme.core.data import NIL, Symbol, char, intern, is_code_point, make_list, prepend, string
+from scheme.core.data import NIL, Symbol, intern, is_code_point, make_char, make_list, prepend, string
 from scheme.core.printer import clip
 from scheme.limits import MAX_CULPRIT_CHARS, MAX_NESTING
 from scheme.spelling import ATOM_CHARACTER, CHARACTER_NAMES, ESCAPES, parse_number
@@ -18,12 +18,17 @@ _ABBREVIATIONS = {"'": "quote", "`": "quasiquote", ",": "unquote", ",@": "unquot
 _BOOLEANS = {"#t": True, "#true": True, "#f": False, "#false": False}
 _NOT_TEXT = "\x00\ufffd\ufeff"
 
-_ATMOSPHERE = pp.Regex(r"(?:\s++|;[^\n]*+|#(?:lang |![ /a-z])[^\n]*+)*+").leave_whitespace()
-_PUNCTUATION = pp.Regex(r"[][(){}'`]|,@?|#[;|]")
-_WORD = pp.Regex(rf"(?:#\\.|{ATOM_CHARACTER}){ATOM_CHARACTER}*+", re.DOTALL)
-_STRING = pp.Regex(r'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
-_BARRED_SYMBOL = pp.Regex(r"\|(?:[^|\\]++|\\.)*+\|", re.DOTALL)
-_TOKEN = (_PUNCTUATION | _WORD | _STRING | _BARRED_SYMBOL).leave_whitespace().streamline()
+_KINDS_OF_TOKEN = {
+    "punctuation": r"[][(){}'`]|,@?|#[;|]",
+    "line comment": r"(?:;|#lang |#!)[^\n]*+",
+    "word": rf"(?:#\\.|{ATOM_CHARACTER}){ATOM_CHARACTER}*+",
+    "string": r'"(?:[^"\\]++|\\.)*+"',
+    "barred symbol": r"\|(?:[^|\\]++|\\.)*+\|",
+    "end": r"\Z",
+}
+_SPACE = pp.Regex(r"\s*+").leave_whitespace()
+# One expression reads several times faster than a choice among expressions.
+_TOKEN = pp.Regex(rf"\s*+(?:{'|'.join(_KINDS_OF_TOKEN.values())})", re.DOTALL).leave_whitespace()
 
 _NEWLINE = re.compile("\n")
 _COMMENT_MARK = re.compile(r"#\||\|#")
@@ -101,17 +106,17 @@ class Reader:
         return datum
 
     def _next_token(self) -> str:
-        self._offset = _ATMOSPHERE.try_parse(self.text, self._end)
-        if self._offset == len(self.text):
-            return ""
         try:
-            self._end = _TOKEN.try_parse(self.text, self._offset)
+            end = _TOKEN.try_parse(self.text, self._end)
         except pp.ParseException:
+            self._offset = _SPACE.try_parse(self.text, self._end)
             found = self.text[self._offset]
             if found in '"|':
                 raise self.error(f"this {found} is never closed", unfinished=True) from None
             raise self._stray(found, self._offset) from None
-        return self.text[self._offset : self._end]
+        token = self.text[self._end : end].lstrip()
+        self._offset, self._end = end - len(token), end
+        return token
 
     def _stray(self, character: str, offset: int) -> ReadError:
         if character in _NOT_TEXT:
@@ -130,7 +135,7 @@ class Reader:
             self._dot()
         elif token == "#|":
             self._skip_comment()
-        else:
+        elif not token.startswith((";", "#lang ", "#!")):
             return self._atom(token)
         return None
 
@@ -202,7 +207,7 @@ class Reader:
         )
         if not is_code_point(code):
             raise self.error(f"unknown character #\\{clip(ascii(name)[1:-1], MAX_CULPRIT_CHARS)}")
-        return char(code)
+        return make_char(code)
 
     def _unescape(self, escape: re.Match[str]) -> str:
         offset = self._offset + 1 + escape.start()

@@ -8,8 +8,8 @@
 | `environment` | global environments |
 | `syntax`, `derived`, `expander` | an expression becomes one of core forms only |
 | `analyser` | core forms become nodes |
-| `machine`, `nodes` | nodes are evaluated |
-| `shortcuts` | faster nodes for calls of the commonest procedures, at the same price |
+| `machine` | nodes are evaluated |
+| `operations` | the plain cases of the commonest procedures, faster and at the same price |
 
 No depth of data, code or recursion becomes depth on the host's stack. None is never a Scheme value.
 """

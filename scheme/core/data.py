@@ -5,8 +5,11 @@ A program can change no value, so values are shared freely between a simulator a
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 from weakref import WeakValueDictionary
+
+import cython
 
 
 class Failure(Exception):
@@ -21,6 +24,9 @@ class SchemeError(Failure):
     """A program's mistake. Its text is short, however large the values that it is about."""
 
 
+@cython.freelist(256)
+@cython.trashcan(True)
+@cython.cclass
 class Pair:
     __slots__ = ("car", "cdr")
     car: Any
@@ -68,6 +74,10 @@ NIL = Empty()
 VOID = Void()
 
 
+PLACES = 64
+_serial = itertools.count()
+
+
 class Symbol:
     """Made by `intern` or `unique`. Two symbols name the same variable if their keys are equal."""
 
@@ -76,7 +86,8 @@ class Symbol:
         self.key = key
         self.keyword: Any = None  # The form that it begins, unless a variable has the name.
         self.standard: Any = None  # Its value in the standard environment.
-        self.bit = 0  # Its place in a set of the names that have shortcuts.
+        self.bit = 0  # Its place in a set of the standard names.
+        self.place = 2 * (next(_serial) % PLACES)  # In a cache of global variables.
 
 
 _symbols: WeakValueDictionary[str, Symbol] = WeakValueDictionary()
@@ -91,6 +102,8 @@ def unique(name: str) -> Symbol:
     return Symbol(name, object())
 
 
+@cython.no_gc
+@cython.cclass
 class String:
     __slots__ = ("text",)
     text: str
@@ -107,7 +120,7 @@ class Char:
     code: int
 
 
-def char(code: int) -> Char:
+def make_char(code: int) -> Char:
     made = Char.__new__(Char)
     made.code = code
     return made

@@ -12,7 +12,10 @@ _LOOP = unique("loop")
 
 
 def _form(*parts: object) -> Any:
-    return make_list(list(parts))
+    form: object = NIL
+    for part in reversed(parts):
+        form = cons(part, form)
+    return form
 
 
 def _bind(names: list[Any], values: list[Any], body: list[Any]) -> Any:

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from scheme.core.data import NIL, Empty, Pair, SchemeError, Symbol, cons, intern, prepend
+from scheme.core.data import NIL, PLACES, Empty, Pair, SchemeError, Symbol, cons, intern, prepend
 from scheme.core.meter import Meter
 from scheme.core.printer import show
 from scheme.missing import why_unbound
+
+NAMES: list[Symbol] = []  # Those of the standard environment.
 
 _GLOBAL_ENVIRONMENT = intern("global-environment")
 
@@ -22,19 +24,31 @@ class Globals:
     listed: object
     values: dict[Symbol, object]
     changes: dict[Symbol, object]
-    altered: int  # The `bit` of each name that does not have its standard value.
+    recent: Any  # Once a name is assigned: names and their values, each at its `place`.
+    altered: int  # Has the `bit` of each name that does not have its standard value.
 
     def find(self, name: Symbol) -> object:
         """The name's value, or None."""
-        if self.changes:
-            value = self.changes.get(name)
-            if value is not None:
-                return value
-        return self.values.get(name)
+        if self.recent is None:
+            return self.values.get(name)
+        if self.recent[name.place] is name:
+            return self.recent[name.place + 1]
+        value = self.changes.get(name)
+        if value is None:
+            value = self.values.get(name)
+        self._remember(name, value)
+        return value
 
     def assign(self, name: Symbol, value: object) -> None:
         self.changes[name] = value
         self.altered |= name.bit
+        if self.recent is None:
+            self.recent = [None] * (2 * PLACES)
+        self._remember(name, value)
+
+    def _remember(self, name: Symbol, value: object) -> None:
+        self.recent[name.place] = name
+        self.recent[name.place + 1] = value
 
     def as_list(self, meter: Meter) -> object:
         """The environment as it is now."""
@@ -44,14 +58,16 @@ class Globals:
 
     def load(self, meter: Meter, listed: object) -> None:
         values: dict[Symbol, object] = {_GLOBAL_ENVIRONMENT: _GLOBAL_ENVIRONMENT.standard}
-        altered = -1
+        altered, standard = -1, 1
         for binding in meter.items(listed):
             name = _name_of(meter, binding)
             if name not in values:
                 values[name] = value = _value_of(binding)
                 if value is name.standard:
-                    altered &= ~name.bit
-        self.listed, self.values, self.changes, self.altered = listed, values, {}, altered
+                    altered &= ~name.bit | 1  # The lowest bit stands for many names.
+                    standard += 1
+        self.listed, self.values, self.changes = listed, values, {}
+        self.altered = 0 if standard == len(NAMES) else altered
 
     def fork(self, meter: Meter, listed: object) -> Globals:
         """New globals over the list. That costs nothing if it is the list of these."""
@@ -62,12 +78,14 @@ class Globals:
     def copy(self) -> Globals:
         """New globals over the same list."""
         made = Globals.__new__(Globals)
+        made.recent = None
         made.listed, made.values, made.changes, made.altered = self.listed, self.values, {}, self.altered
         return made
 
 
 def from_list(meter: Meter, listed: object) -> Globals:
     made = Globals.__new__(Globals)
+    made.recent = None
     made.load(meter, listed)
     return made
 

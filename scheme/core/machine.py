@@ -1,11 +1,17 @@
-"""The machine that evaluates nodes and calls procedures.
+"""Evaluation: the nodes of the core forms, and the machine that runs them.
+
+They share one module so that the C compiler can inline the one into the other.
 
 Whatever evaluates returns a value, or else None, for one of two reasons:
 - It ended in a tail call, and has left the node to go on with in `next`. So tail calls take no space.
 - It was suspended. Each caller then records what it has left to do, by `suspend`, and returns None too.
   `finish` keeps those records on a stack of its own, and resumes them one by one.
-
 The machine suspends whenever the host's stack is `HOST_DEPTH` deep, so recursion is limited only by fuel.
+
+Each node pays for itself, and its parts pay for themselves. A node that goes straight on to a part may take
+its fuel without looking at what is left: nothing can happen before the first leaf, and that does look.
+
+Whatever can hold others of its kind has Cython's `trashcan`, so that freeing a deep chain does not recurse.
 """
 
 from __future__ import annotations
@@ -13,32 +19,56 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from scheme.core.data import MANY, Failure, Procedure, SchemeError, Signature, make_list
-from scheme.core.environment import Globals
+import cython
+
+from scheme.core.data import MANY, VOID, Failure, Procedure, SchemeError, Signature, Symbol, make_list
+from scheme.core.environment import Globals, unbound
 from scheme.core.meter import Meter
+from scheme.core.operations import Operation
 from scheme.core.printer import show
+from scheme.host import hold_collector, pause, release_collector
 
-HOST_DEPTH = 64
+HOST_DEPTH = 256 if cython.compiled else 64
+NEAR_SLOTS = 6  # A frame holds so many variables itself, and the others in a list.
+MAX_QUICK_PRICE = 48  # This bounds the depth of `quick`, and the work lost when it gives up.
+WORK_PER_PAUSE = 25_000  # In calls and items.
 
 
+@cython.freelist(64)
+@cython.trashcan(True)
+@cython.cclass
 class Frame:
-    """The variables of one call, in slots that fill up in order. An empty slot holds None."""
+    """The variables of one call. An empty slot holds None, and the slots in `more` fill up in order.
 
-    __slots__ = ("first", "fourth", "globals", "more", "parent", "second", "third")
-    parent: Frame
-    globals: Globals
+    Unless something has `kept` the frame, it is used again as soon as its call has ended.
+    """
+
+    __slots__ = ("fifth", "first", "fourth", "globals", "kept", "more", "parent", "second", "sixth", "third")
+    parent: Any
+    globals: Any
+    kept: bool
     first: object
     second: object
     third: object
     fourth: object
+    fifth: object
+    sixth: object
     more: Any
 
     def get(self, slot: int) -> object:
-        if slot < 2:
-            return self.first if slot == 0 else self.second
-        if slot < 4:
-            return self.third if slot == 2 else self.fourth
-        return self.more[slot - 4] if self.more is not None and slot - 4 < len(self.more) else None
+        if slot == 0:
+            return self.first
+        if slot == 1:
+            return self.second
+        if slot == 2:
+            return self.third
+        return self.fourth if slot == 3 else self._get_later(slot)
+
+    def _get_later(self, slot: int) -> object:
+        if slot < NEAR_SLOTS:
+            return self.fifth if slot == 4 else self.sixth
+        slot -= NEAR_SLOTS
+        return self.more[slot] if self.more is not None and slot < len(self.more) else None
 
     def put(self, slot: int, value: object) -> None:
         if slot == 0:
@@ -49,39 +79,50 @@ class Frame:
             self.third = value
         elif slot == 3:
             self.fourth = value
+        else:
+            self._put_later(slot, value)
+
+    def _put_later(self, slot: int, value: object) -> None:
+        if slot == 4:
+            self.fifth = value
+        elif slot == 5:
+            self.sixth = value
         elif self.more is None:
             self.more = [value]
-        elif slot - 4 < len(self.more):
-            self.more[slot - 4] = value
+        elif slot - NEAR_SLOTS < len(self.more):
+            self.more[slot - NEAR_SLOTS] = value
         else:
             self.more.append(value)
 
+    def empty(self) -> None:
+        self.first = None
+        if self.second is not None:
+            self.second = None
+        if self.third is not None or self.fourth is not None:
+            self.third = self.fourth = None
+        if self.fifth is not None or self.sixth is not None or self.more is not None:
+            self.fifth = self.sixth = self.more = None
 
-def new_frame() -> Frame:
+
+def _blank_frame() -> Frame:
     frame = Frame.__new__(Frame)
-    frame.first = frame.second = frame.third = frame.fourth = frame.more = None
+    if not cython.compiled:  # Compiled, an object begins so.
+        frame.first = frame.second = frame.third = frame.fourth = frame.fifth = frame.sixth = None
+        frame.more, frame.globals, frame.kept = None, None, False
     return frame
 
 
 def top_frame(globals_: Globals) -> Frame:
-    frame = new_frame()
-    frame.globals = globals_
-    return frame
-
-
-def frame_of(values: list[Any]) -> Frame:
-    frame = new_frame()
-    for slot in range(len(values)):
-        frame.put(slot, values[slot])
+    frame = _blank_frame()
+    frame.globals, frame.kept = globals_, True
     return frame
 
 
 class Node:
     """An analysed expression. Evaluating one never changes it, so it may serve any number of moves."""
 
-    def __init__(self) -> None:
-        self.price = MANY  # The whole cost of `quick`.
-        self.relies = 0  # The `bit` of each name that `quick` takes to have its standard value.
+    price: int  # The whole cost of `quick`, or `MANY` for a node that has none.
+    relies: int  # The `bit` of each name that `quick` takes to have its standard value.
 
     def quick(self, frame: Frame) -> object:
         """The value, found with no meter and no effect, or None to leave the work to `evaluate`."""
@@ -94,37 +135,23 @@ class Node:
         """Go on from where `suspend` was called, with the value that was awaited there."""
         raise NotImplementedError
 
-    def catch(self, m: Machine, failure: Failure) -> object:
+    def recover(self, m: Machine, failure: Failure) -> object:
         """The value that a suspended node makes of a failure inside it, or None to pass the failure on."""
         return None
 
 
+@cython.freelist(256)
+@cython.no_gc
+@cython.cclass
 class Pending:
     """What a suspended node has left to do. At step -1, it has not begun."""
 
     __slots__ = ("arguments", "frame", "held", "node", "step")
     node: Node
-    frame: Frame
+    frame: Any
     step: int
     held: object
     arguments: Any
-
-
-class Lambda(Node):
-    def __init__(self, signature: Signature, body: Node) -> None:
-        self.price, self.relies = 1, 0
-        self.signature = signature
-        self.body = body
-
-    def quick(self, frame: Frame) -> object:
-        closure = Closure.__new__(Closure)
-        closure.code = self
-        closure.frame = frame
-        return closure
-
-    def evaluate(self, m: Machine, frame: Frame) -> object:
-        m.pay(1)
-        return self.quick(frame)
 
 
 class Closure(Procedure):
@@ -139,9 +166,12 @@ class Closure(Procedure):
 class Primitive(Procedure):
     """Its function takes the machine and then the arguments, and returns as `Node.evaluate` does."""
 
-    def __init__(self, declared: Signature, function: Callable[..., object]) -> None:
+    def __init__(
+        self, declared: Signature, function: Callable[..., object], operation: Operation | None
+    ) -> None:
         self.declared = declared
         self.function = function
+        self.operation = operation
 
     def signature(self) -> Signature:
         return self.declared
@@ -158,21 +188,16 @@ class Machine(Meter):
         self.next: Node | None = None
         self.room = HOST_DEPTH
         self.suspended: list[Pending] = []  # The innermost is first.
+        self.spare: Frame | None = None  # Frames to use again, linked by `parent`.
+        self.collecting = False
 
     def finish(self, node: Node, frame: Frame) -> object:
         """The node's value. Raises a `Failure` that no `run` inside it has caught."""
-        stack: list[Pending] = []
-        value = self.suspend(node, frame, -1, None, None)
-        while True:
-            while self.suspended:
-                stack.append(self.suspended.pop())
-            if not stack:
-                return value
-            self.room = HOST_DEPTH
-            try:
-                value = self._resume(stack.pop(), value)
-            except Failure as failure:
-                value = self._recover(stack, failure)
+        self.collecting = hold_collector()
+        try:
+            return self._work_off(node, frame)
+        finally:
+            release_collector(self.collecting)
 
     def value_of(self, node: Node, frame: Frame) -> object:
         """The value of a node that is not in tail position, or None if it was suspended."""
@@ -181,74 +206,173 @@ class Machine(Meter):
             if value is not None:
                 self.fuel -= node.price
                 return value
+        return self._descend(node, frame)
+
+    def tail(self, node: Node, frame: Frame) -> object:
+        """Evaluate a node in tail position."""
+        if node.price <= self.fuel and not node.relies & frame.globals.altered:
+            value = node.quick(frame)
+            if value is not None:
+                self.fuel -= node.price
+                return value
         if self.room == 0:
-            return self.suspend(node, frame, -1, None, None)
+            return self.jump(node, frame)
         self.room -= 1
-        value = self._follow(node.evaluate(self, frame))
+        value = node.evaluate(self, frame)
         self.room += 1
         return value
 
     def jump(self, node: Node, frame: Frame) -> object:
-        """Evaluate a node in tail position."""
+        """Leave a node in tail position to be evaluated once the caller has returned."""
+        frame.kept = True
         self.next = node
         self.frame = frame
         return None
 
-    def suspend(self, node: Node, frame: Frame, step: int, held: object, arguments: Frame | None) -> object:
+    def suspend(
+        self, node: Node, frame: Frame | None, step: int, held: object, arguments: Frame | None
+    ) -> object:
+        if frame is not None:
+            frame.kept = True
         pending = Pending.__new__(Pending)
-        pending.node, pending.frame, pending.step = node, frame, step
-        pending.held, pending.arguments = held, arguments
+        pending.node = node
+        pending.frame = frame
+        pending.step = step
+        pending.held = held
+        pending.arguments = arguments
         self.suspended.append(pending)
         return None
 
+    def new_frame(self) -> Frame:
+        frame = self.spare
+        if frame is None:
+            return _blank_frame()
+        self.spare = frame.parent
+        return frame
+
     def call(self, procedure: object, arguments: Frame, count: int, caller: Frame) -> object:
         """Call a procedure in tail position. The frame of its arguments is used up."""
-        self.pay(1)
-        if type(procedure) is Closure:
-            closure = procedure
-            signature = closure.code.signature
-            if count != signature.most:
-                _gather_rest(signature, arguments, count)
-            return self.enter(closure.code.body, arguments, closure.frame)
-        if type(procedure) is Primitive:
-            self.frame = caller
-            return self._call_primitive(procedure, arguments, count)
-        raise SchemeError(f"cannot call {show(procedure)}: it is not a procedure")
+        if type(procedure) is not Closure:
+            return self._call_other(procedure, arguments, count, caller)
+        closure = procedure
+        if count == closure.code.signature.most:
+            self.fuel -= 1
+        else:
+            self.pay(1)
+            _gather_rest(closure.code.signature, arguments, count)
+        self.enter(closure.code, arguments, closure.frame)
+        return None
 
-    def enter(self, body: Node, arguments: Frame, parent: Frame) -> object:
+    def call_for_value(self, procedure: object, arguments: Frame, count: int, caller: Frame) -> object:
+        """As `call`, but not in tail position."""
+        if self.room == 0:
+            return self.suspend(Invocation(procedure, arguments, count), caller, -1, None, None)
+        self.room -= 1
+        value = self.call(procedure, arguments, count, caller)
+        if value is None:
+            value = self._follow()
+        self.room += 1
+        return value
+
+    def enter(self, code: Lambda, arguments: Frame, parent: Frame) -> None:
+        self.work += 1
+        if self.work > WORK_PER_PAUSE:
+            self._pause()
         arguments.parent = parent
-        arguments.globals = parent.globals
-        return self.jump(body, arguments)
+        if arguments.globals is not parent.globals:
+            arguments.globals = parent.globals
+        self.next = code.body
+        self.frame = arguments
 
-    def _call_primitive(self, primitive: Primitive, arguments: Frame, count: int) -> object:
-        if not primitive.declared.accepts(count):
+    def _call_other(self, procedure: object, arguments: Frame, count: int, caller: Frame) -> object:
+        self.pay(1)
+        if type(procedure) is not Primitive:
+            raise SchemeError(f"cannot call {show(procedure)}: it is not a procedure")
+        primitive = procedure
+        if not primitive.declared.least <= count <= primitive.declared.most:
             raise SchemeError(primitive.declared.complaint(count))
+        value = None
+        if primitive.operation is not None and 1 <= count <= 2:
+            value = primitive.operation.of(arguments.first, arguments.second)
+        if value is None:
+            self.frame = caller
+            value = self._call_function(primitive, arguments, count)
+        self._release(arguments)
+        return value
+
+    def _call_function(self, primitive: Primitive, arguments: Frame, count: int) -> object:
         self.begin(primitive.declared.name)
         if count == 1:
             return primitive.function(self, arguments.first)
         if count == 2:
             return primitive.function(self, arguments.first, arguments.second)
+        if count == 3:
+            return primitive.function(self, arguments.first, arguments.second, arguments.third)
         return primitive.function(self, *[arguments.get(slot) for slot in range(count)])
 
-    def _follow(self, value: object) -> object:
-        while value is None and self.next is not None:
-            node, frame = self.next, self.frame
-            self.next = None
-            value = node.evaluate(self, frame)
+    def _release(self, frame: Frame) -> None:
+        frame.empty()
+        frame.parent = self.spare
+        self.spare = frame
+
+    def _descend(self, node: Node, frame: Frame) -> object:
+        if self.room == 0:
+            return self.suspend(node, frame, -1, None, None)
+        self.room -= 1
+        value = node.evaluate(self, frame)
+        if value is None:
+            value = self._follow()
+        self.room += 1
         return value
 
-    def _resume(self, pending: Pending, value: object) -> object:
-        if pending.step < 0:
-            return self.value_of(pending.node, pending.frame)
-        return self._follow(pending.node.resume(self, pending, value))
+    def _follow(self) -> object:
+        """Make tail calls until one gives a value or is suspended."""
+        while self.next is not None:
+            node = self.next
+            frame = self.frame
+            self.next = None
+            value = node.evaluate(self, frame)
+            if not frame.kept:
+                self._release(frame)
+            if value is not None:
+                return value
+        return None
+
+    def _work_off(self, node: Node, frame: Frame) -> object:
+        stack: list[Pending] = []
+        value = self.suspend(node, frame, -1, None, None)
+        while True:
+            try:
+                return self._resume_all(stack, value)
+            except Failure as failure:
+                value = self._recover(stack, failure)
+
+    def _resume_all(self, stack: list[Pending], value: object) -> object:
+        while True:
+            if self.suspended:
+                self.suspended.reverse()
+                stack += self.suspended
+                self.suspended = []
+            if not stack:
+                return value
+            self.room = HOST_DEPTH
+            pending = stack.pop()
+            if pending.step < 0:
+                value = self.value_of(pending.node, pending.frame)
+            elif (value := pending.node.resume(self, pending, value)) is None:
+                value = self._follow()
 
     def _recover(self, stack: list[Pending], failure: Failure) -> object:
         while stack:
             pending = stack.pop()
-            value = pending.node.catch(self, failure)
+            value = pending.node.recover(self, failure)
             if value is not None:
                 return value
         raise failure
+
+    def _pause(self) -> None:
+        self.work = 0
+        pause(self.collecting)
 
 
 def _gather_rest(signature: Signature, arguments: Frame, count: int) -> None:
@@ -260,3 +384,335 @@ def _gather_rest(signature: Signature, arguments: Frame, count: int) -> None:
         rest.append(arguments.get(slot))
         arguments.put(slot, None)
     arguments.put(signature.least, make_list(rest))
+
+
+class Constant(Node):
+    def __init__(self, value: object) -> None:
+        self.price, self.relies = 1, 0
+        self.value = value
+
+    def quick(self, frame: Frame) -> object:
+        return self.value
+
+    def evaluate(self, m: Machine, frame: Frame) -> object:
+        m.pay(1)
+        return self.value
+
+
+@cython.trashcan(True)
+@cython.cclass
+class Lambda(Node):
+    def __init__(self, signature: Signature, body: Node) -> None:
+        self.price, self.relies = 1, 0
+        self.signature = signature
+        self.body = body
+
+    def quick(self, frame: Frame) -> object:
+        frame.kept = True
+        closure = Closure.__new__(Closure)
+        closure.code = self
+        closure.frame = frame
+        return closure
+
+    def evaluate(self, m: Machine, frame: Frame) -> object:
+        m.pay(1)
+        return self.quick(frame)
+
+
+class Variable(Node):
+    name: Symbol
+
+    def evaluate(self, m: Machine, frame: Frame) -> object:
+        m.pay(self.price)
+        value = self.quick(frame)
+        if value is None:
+            raise self.absence()
+        return value
+
+    def store(self, frame: Frame, value: object) -> None:
+        raise NotImplementedError
+
+    def absence(self) -> SchemeError:
+        raise NotImplementedError
+
+
+class Local(Variable):
+    """A variable of the frame that lies `hops` further out."""
+
+    def __init__(self, name: Symbol, price: int, hops: int, slot: int) -> None:
+        self.price, self.relies = price, 0
+        self.name = name
+        self.hops = hops
+        self.slot = slot
+
+    def quick(self, frame: Frame) -> object:
+        if self.hops == 0:
+            return frame.get(self.slot)
+        if self.hops == 1:
+            return frame.parent.get(self.slot)
+        return self._home(frame).get(self.slot)
+
+    def store(self, frame: Frame, value: object) -> None:
+        self._home(frame).put(self.slot, value)
+
+    def absence(self) -> SchemeError:
+        return SchemeError(f"{show(self.name)}: used before its definition")
+
+    def _home(self, frame: Frame) -> Frame:
+        for _ in range(self.hops):
+            frame = frame.parent
+        return frame
+
+
+class Global(Variable):
+    def __init__(self, name: Symbol) -> None:
+        self.price, self.relies = 1, 0
+        self.name = name
+
+    def quick(self, frame: Frame) -> object:
+        if self.name.bit & ~frame.globals.altered:
+            return self.name.standard
+        return frame.globals.find(self.name)
+
+    def store(self, frame: Frame, value: object) -> None:
+        frame.globals.assign(self.name, value)
+
+    def absence(self) -> SchemeError:
+        return unbound(self.name)
+
+
+@cython.trashcan(True)
+@cython.cclass
+class Assignment(Node):
+    """`define`, or `set!`, for which the variable must have a value already."""
+
+    def __init__(self, variable: Variable, expression: Node, defines: bool) -> None:
+        self.price, self.relies = MANY, 0
+        self.variable = variable
+        self.expression = expression
+        self.defines = defines
+
+    def evaluate(self, m: Machine, frame: Frame) -> object:
+        m.fuel -= self.variable.price
+        value = m.value_of(self.expression, frame)
+        return m.suspend(self, frame, 0, None, None) if value is None else self._store(frame, value)
+
+    def resume(self, m: Machine, pending: Pending, value: object) -> object:
+        return self._store(pending.frame, value)
+
+    def _store(self, frame: Frame, value: object) -> object:
+        if not self.defines and self.variable.quick(frame) is None:
+            raise self.variable.absence()
+        self.variable.store(frame, value)
+        return VOID
+
+
+@cython.trashcan(True)
+@cython.cclass
+class If(Node):
+    def __init__(self, test: Node, consequent: Node, alternative: Node | None) -> None:
+        self.price, self.relies = MANY, 0
+        self.test = test
+        self.consequent = consequent
+        self.alternative = alternative
+
+    def evaluate(self, m: Machine, frame: Frame) -> object:
+        m.fuel -= 1
+        value = m.value_of(self.test, frame)
+        return m.suspend(self, frame, 0, None, None) if value is None else _branch(self, m, frame, value)
+
+    def resume(self, m: Machine, pending: Pending, value: object) -> object:
+        return _branch(self, m, pending.frame, value)
+
+
+def _branch(choice: If, m: Machine, frame: Frame, value: object) -> object:
+    if value is not False:
+        return m.tail(choice.consequent, frame)
+    return VOID if choice.alternative is None else m.tail(choice.alternative, frame)
+
+
+@cython.trashcan(True)
+@cython.cclass
+class Then(Node):
+    """An expression, and then what follows it: a link in a body, a `begin`, or a `let` that has no frame.
+
+    It pays some fuel `before` the expression and some `after`. With a slot, it puts the value there.
+    """
+
+    def __init__(self, before: int, expression: Node, slot: int, after: int, following: Node) -> None:
+        self.price, self.relies = MANY, 0
+        self.before = before
+        self.expression = expression
+        self.slot = slot
+        self.after = after
+        self.following = following
+
+    def evaluate(self, m: Machine, frame: Frame) -> object:
+        m.fuel -= self.before
+        value = m.value_of(self.expression, frame)
+        return m.suspend(self, frame, 0, None, None) if value is None else _go_on(self, m, frame, value)
+
+    def resume(self, m: Machine, pending: Pending, value: object) -> object:
+        return _go_on(self, m, pending.frame, value)
+
+
+def _go_on(link: Then, m: Machine, frame: Frame, value: object) -> object:
+    if link.slot >= 0:
+        frame.put(link.slot, value)
+    m.fuel -= link.after
+    return m.tail(link.following, frame)
+
+
+@cython.trashcan(True)
+@cython.cclass
+class Toll(Node):
+    """An expression within forms that only cost fuel, such as `(begin x)`."""
+
+    def __init__(self, fuel: int, following: Node) -> None:
+        self.price, self.relies = MANY, 0
+        self.fuel = fuel
+        self.following = following
+
+    def evaluate(self, m: Machine, frame: Frame) -> object:
+        m.fuel -= self.fuel
+        return m.tail(self.following, frame)
+
+
+@cython.trashcan(True)
+@cython.cclass
+class Operand(Node):
+    """A link in the chain of a call's operands. It is what waits while its expression is suspended."""
+
+    def __init__(self, expression: Node, following: Operand | None) -> None:
+        self.expression = expression
+        self.following = following
+
+    def resume(self, m: Machine, pending: Pending, value: object) -> object:
+        pending.arguments.put(pending.step, value)
+        return _apply(m, pending.frame, pending.held, pending.arguments, self.following, pending.step + 1)
+
+
+def _apply(
+    m: Machine, frame: Frame, procedure: object, arguments: Frame, operand: Operand | None, slot: int
+) -> object:
+    """Evaluate the operands from this one on, and make the call."""
+    while operand is not None:
+        value = m.value_of(operand.expression, frame)
+        if value is None:
+            return m.suspend(operand, frame, slot, procedure, arguments)
+        arguments.put(slot, value)
+        operand = operand.following
+        slot += 1
+    if type(procedure) is Lambda:
+        m.fuel -= 1
+        frame.kept = True
+        m.enter(procedure, arguments, frame)
+        return None
+    return m.call(procedure, arguments, slot, frame)
+
+
+@cython.trashcan(True)
+@cython.cclass
+class Call(Node):
+    def __init__(self, operator: Node, operands: list[Node]) -> None:
+        self.price, self.relies = MANY, 0
+        self.operator = operator
+        self.operands: Operand | None = None
+        for operand in reversed(operands):
+            self.operands = Operand(operand, self.operands)
+
+    def evaluate(self, m: Machine, frame: Frame) -> object:
+        m.fuel -= 1
+        procedure = m.value_of(self.operator, frame)
+        if procedure is None:
+            return m.suspend(self, frame, 0, None, None)
+        return _apply(m, frame, procedure, m.new_frame(), self.operands, 0)
+
+    def resume(self, m: Machine, pending: Pending, value: object) -> object:
+        return _apply(m, pending.frame, value, m.new_frame(), self.operands, 0)
+
+
+class Let(Call):
+    """A call of a `lambda` written in place, with an operand for each parameter. It needs no closure."""
+
+    def evaluate(self, m: Machine, frame: Frame) -> object:
+        m.fuel -= 2
+        return _apply(m, frame, self.operator, m.new_frame(), self.operands, 0)
+
+
+@cython.trashcan(True)
+@cython.cclass
+class Shortcut(Node):
+    """A call, with one operand or two, of a name whose standard value has an operation."""
+
+    def __init__(self, name: Symbol, operation: Operation, left: Node, right: Node | None) -> None:
+        self.name = name
+        self.operation = operation
+        self.left = left
+        self.right = right
+        self.price, self.relies = 3 + self.left.price, self.name.bit | self.left.relies
+        if self.right is not None:
+            self.price += self.right.price
+            self.relies |= self.right.relies
+        if self.price > MAX_QUICK_PRICE:
+            self.price = MANY
+
+    def quick(self, frame: Frame) -> object:
+        x = self.left.quick(frame)
+        if x is None:
+            return None
+        if self.right is None:
+            return self.operation.of(x, None)
+        y = self.right.quick(frame)
+        return None if y is None else self.operation.of(x, y)
+
+    def evaluate(self, m: Machine, frame: Frame) -> object:
+        if self.name.bit & frame.globals.altered:
+            operands = [self.left] if self.right is None else [self.left, self.right]
+            return m.tail(Call(Global(self.name), operands), frame)
+        m.fuel -= 2
+        x = m.value_of(self.left, frame)
+        return m.suspend(self, frame, 1, None, None) if x is None else _with_left(self, m, frame, x)
+
+    def resume(self, m: Machine, pending: Pending, value: object) -> object:
+        if pending.step == 1:
+            return _with_left(self, m, pending.frame, value)
+        return _operate(self, m, pending.held, value)
+
+
+def _with_left(call: Shortcut, m: Machine, frame: Frame, x: object) -> object:
+    if call.right is None:
+        return _operate(call, m, x, None)
+    y = m.value_of(call.right, frame)
+    return m.suspend(call, None, 2, x, None) if y is None else _operate(call, m, x, y)
+
+
+def _operate(call: Shortcut, m: Machine, x: object, y: object) -> object:
+    value = call.operation.of(x, y)
+    if value is None:
+        arguments = m.new_frame()
+        arguments.first = x
+        arguments.second = y
+        return m.call(call.name.standard, arguments, 1 if y is None else 2, arguments)
+    m.pay(1)
+    return value
+
+
+class Invocation(Node):
+    """One call that the library makes, with its arguments ready."""
+
+    def __init__(self, procedure: object, arguments: Frame, count: int) -> None:
+        self.price, self.relies = MANY, 0
+        self.procedure = procedure
+        self.arguments = arguments
+        self.count = count
+
+    def evaluate(self, m: Machine, frame: Frame) -> object:
+        return m.call(self.procedure, self.arguments, self.count, frame)
+
+
+def frame_of(m: Machine, values: list[Any]) -> Frame:
+    frame = m.new_frame()
+    for slot in range(len(values)):
+        frame.put(slot, values[slot])
+    return frame

@@ -18,6 +18,7 @@ class Meter:
         self.allowance = FREE_ITEMS
         self.free = 0  # What is left of the allowance in this call.
         self.doing = ""  # The procedure that errors name.
+        self.work = 0  # Items, and calls of closures, since the machine last paused.
 
     def pay(self, fuel: int) -> None:
         self.fuel -= fuel
@@ -33,6 +34,7 @@ class Meter:
         free = min(items, self.free)
         self.free -= free
         self.pool -= free
+        self.work += items
         self.pay(items - free)
 
     def affordable(self) -> int:
@@ -95,9 +97,15 @@ class Meter:
         return value
 
     def whole(self, value: object) -> float:
-        if type(value) is not float or not value.is_integer():
-            raise self.wrong("a whole number", value)
-        return value
+        if type(value) is float:
+            number = value
+            if abs(number) < 1e18:
+                whole = int(number)
+                if whole == number:
+                    return number
+            elif number - number == 0:  # It is finite.
+                return number
+        raise self.wrong("a whole number", value)
 
     def count(self, value: object) -> int:
         """A size or an index. One that no fuel could pay for stands for all larger ones."""

@@ -18,8 +18,7 @@ from scheme.core.data import (
 )
 from scheme.core.environment import Globals, rebound
 from scheme.core.expander import Expander
-from scheme.core.machine import Frame, Machine, Node, Pending, top_frame
-from scheme.core.nodes import Invocation
+from scheme.core.machine import Frame, Invocation, Machine, Node, Pending, frame_of, top_frame
 from scheme.core.printer import clip, unfold
 from scheme.library.registry import procedure
 from scheme.limits import MAX_MESSAGE_CHARS
@@ -38,7 +37,7 @@ class Unread(Node):
     """An expression that is still data. It is analysed when it is evaluated, on the fuel of that time."""
 
     def __init__(self, expression: object) -> None:
-        Node.__init__(self)
+        self.price, self.relies = MANY, 0
         self.expression = expression
 
     def evaluate(self, m: Machine, frame: Frame) -> object:
@@ -48,12 +47,12 @@ class Unread(Node):
 
 
 class Boundary(Node):
-    """The end of a `run`. If the grant was `short` of what was asked, it was all that the caller had."""
+    """The end of a `run`. If the grant was `cut_short`, it was all that the caller had."""
 
-    def __init__(self, kept: int, short: bool) -> None:
-        Node.__init__(self)
+    def __init__(self, kept: int, cut_short: bool) -> None:
+        self.price, self.relies = MANY, 0
         self.kept = kept
-        self.short = short
+        self.cut_short = cut_short
 
     def resume(self, m: Machine, pending: Pending, value: object) -> object:
         result = make_list([float(m.fuel), value])
@@ -61,11 +60,11 @@ class Boundary(Node):
         m.fuel += self.kept
         return result
 
-    def catch(self, m: Machine, failure: Failure) -> object:
+    def recover(self, m: Machine, failure: Failure) -> object:
         result = result_of_failure(failure)
         m.setting.watcher.leave(result)
         m.fuel = self.kept
-        return None if self.short and result is _EXHAUSTED else result
+        return None if self.cut_short and result is _EXHAUSTED else result
 
 
 @procedure("run", 3)
@@ -74,11 +73,11 @@ def _run(m: Machine, fuel: object, expression: object, environment: object) -> o
     if not asked >= 0:
         raise m.wrong("fuel from 0 up", fuel)
     frame = top_frame(m.frame.globals.fork(m, environment))
-    short = asked >= m.fuel + 1
-    grant = m.fuel if short else math.floor(asked)
+    cut_short = asked >= m.fuel + 1
+    grant = m.fuel if cut_short else math.floor(asked)
     m.setting.watcher.enter(expression, grant)
     m.suspend(Unread(expression), frame, -1, None, None)
-    m.suspend(Boundary(m.fuel - grant, short), frame, 0, None, None)
+    m.suspend(Boundary(m.fuel - grant, cut_short), frame, 0, None, None)
     m.fuel = grant
     return None
 
@@ -108,7 +107,10 @@ def _rebind(m: Machine, name: object, value: object, environment: object) -> obj
 
 @procedure("apply", 2, MANY)
 def _apply(m: Machine, callee: object, *arguments: object) -> object:
-    return m.jump(Invocation(callee, [*arguments[:-1], *m.items(arguments[-1])]), m.frame)
+    values = m.items(arguments[-1])
+    if len(arguments) > 1:
+        values[:0] = arguments[:-1]
+    return m.jump(Invocation(callee, frame_of(m, values), len(values)), m.frame)
 
 
 @procedure("procedure?", 1)

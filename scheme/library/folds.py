@@ -1,136 +1,232 @@
-"""The list procedures that call other procedures. Each call is yielded to the machine."""
+"""The list procedures that call other procedures.
 
+Each of those calls costs what it would if it were written out with variables. The lists are paid for before
+the first call.
+"""
+
+from collections.abc import Generator
 from typing import Any
 
-from scheme.core.data import MANY, VOID, Procedure, make_list
-from scheme.core.machine import Machine
-from scheme.core.nodes import Invocation, Routine, Steps
+from scheme.core.data import MANY, NIL, VOID, Procedure, make_list
+from scheme.core.machine import Frame, Machine, Node, Pending, frame_of
 from scheme.library.lists import search
-from scheme.library.registry import procedure, routine
+from scheme.library.registry import procedure
+
+Steps = Generator[list[Any], Any, object]
 
 
-def _rows(m: Machine, callee: object, lists: tuple[object, ...]) -> list[list[Any]]:
+class Routine(Node):
+    """One call of such a procedure. It asks for calls of `callee`, and is given their values."""
+
+    callee: object
+    count: int  # Of the arguments that `ask` has given.
+    result: object
+
+    def ask(self, m: Machine, value: object) -> Frame | None:
+        """The next call's arguments, or None once `result` is ready. At first the value is None."""
+        raise NotImplementedError
+
+    def start(self, m: Machine, callee: object) -> object:
+        if not isinstance(callee, Procedure):
+            raise m.wrong("a procedure", callee)
+        self.price, self.relies = MANY, 0
+        self.callee = callee
+        return m.jump(self, m.frame)
+
+    def evaluate(self, m: Machine, frame: Frame) -> object:
+        return self.go_on(m, frame, None)
+
+    def resume(self, m: Machine, pending: Pending, value: object) -> object:
+        return self.go_on(m, pending.frame, value)
+
+    def go_on(self, m: Machine, frame: Frame, value: object) -> object:
+        while (arguments := self.ask(m, value)) is not None:
+            m.pay(2 + self.count)
+            value = m.call_for_value(self.callee, arguments, self.count, frame)
+            if value is None:
+                return m.suspend(self, frame, 0, None, None)
+        return self.result
+
+
+class Mapping(Routine):
+    """`map` and `for-each`, which are so common that they do without a generator."""
+
+    lists: list[Any]  # What is left of each.
+    values: list[Any] | None
+
+    def ask(self, m: Machine, value: object) -> Frame | None:
+        if value is not None and self.values is not None:
+            self.values.append(value)
+        for rest in self.lists:
+            if rest is NIL:
+                self.result = VOID if self.values is None else make_list(self.values)
+                return None
+        arguments = m.new_frame()
+        for slot in range(self.count):
+            pair = self.lists[slot]
+            arguments.put(slot, pair.car)
+            self.lists[slot] = pair.cdr
+        return arguments
+
+
+def _mapping(m: Machine, callee: object, lists: list[Any], values: list[Any] | None) -> object:
+    for listed in lists:
+        if m.length(listed) < 0:
+            raise m.wrong("a list", listed)
+    mapping = Mapping.__new__(Mapping)
+    mapping.lists, mapping.count, mapping.values = lists, len(lists), values
+    return mapping.start(m, callee)
+
+
+@procedure("map", 2, MANY)
+def _map(m: Machine, callee: object, *lists: object) -> object:
+    return _mapping(m, callee, list(lists), [])
+
+
+@procedure("for-each", 2, MANY)
+def _for_each(m: Machine, callee: object, *lists: object) -> object:
+    return _mapping(m, callee, list(lists), None)
+
+
+class Stepping(Routine):
+    """Runs a generator, which yields the arguments of each call and is sent its value."""
+
+    name: str
+    steps: Steps
+
+    def ask(self, m: Machine, value: object) -> Frame | None:
+        m.doing = self.name
+        try:
+            values = self.steps.send(value)
+        except StopIteration as end:
+            self.result = end.value
+            return None
+        self.count = len(values)
+        return frame_of(m, values)
+
+
+def _stepping(m: Machine, callee: object, steps: Steps) -> object:
+    stepping = Stepping.__new__(Stepping)
+    stepping.name, stepping.steps = m.doing, steps
+    return stepping.start(m, callee)
+
+
+def _rows(m: Machine, lists: tuple[object, ...]) -> list[list[Any]]:
     """The arguments for each call, as far as the shortest list goes."""
-    if not isinstance(callee, Procedure):
-        raise m.wrong("a procedure", callee)
     if len(lists) == 1:
         return [[item] for item in m.items(lists[0])]
     return [list(row) for row in zip(*[m.items(listed) for listed in lists], strict=False)]
 
 
-@routine("map", 2, MANY)
-def _map(m: Machine, callee: object, *lists: object) -> Steps:
-    values = []
-    for row in _rows(m, callee, lists):
-        values.append((yield Invocation(callee, row)))
-    return make_list(values)
+def _declare(names: str, steps: Any, most: int = MANY) -> None:
+    """Declare a procedure of a procedure and lists, whose steps take the rows of those."""
+    procedure(names, 2, most)(lambda m, callee, *lists: _stepping(m, callee, steps(_rows(m, lists))))
 
 
-@routine("for-each", 2, MANY)
-def _for_each(m: Machine, callee: object, *lists: object) -> Steps:
-    for row in _rows(m, callee, lists):
-        yield Invocation(callee, row)
-    return VOID
-
-
-@routine("andmap", 2, MANY)
-def _andmap(m: Machine, callee: object, *lists: object) -> Steps:
+def _all(rows: list[list[Any]]) -> Steps:
     value: object = True
-    for row in _rows(m, callee, lists):
-        if (value := (yield Invocation(callee, row))) is False:
+    for row in rows:
+        if (value := (yield row)) is False:
             break
     return value
 
 
-@routine("ormap", 2, MANY)
-def _ormap(m: Machine, callee: object, *lists: object) -> Steps:
-    value: object = False
-    for row in _rows(m, callee, lists):
-        if (value := (yield Invocation(callee, row))) is not False:
-            break
-    return value
+def _any(rows: list[list[Any]]) -> Steps:
+    for row in rows:
+        if (value := (yield row)) is not False:
+            return value
+    return False
 
 
-@routine("filter", 2)
-def _filter(m: Machine, test: object, listed: object) -> Steps:
+def _filter(rows: list[list[Any]]) -> Steps:
     kept = []
-    for row in _rows(m, test, (listed,)):
-        if (yield Invocation(test, row)) is not False:
+    for row in rows:
+        if (yield row) is not False:
             kept.append(row[0])
     return make_list(kept)
 
 
-@routine("count", 2, MANY)
-def _count(m: Machine, test: object, *lists: object) -> Steps:
+def _count(rows: list[list[Any]]) -> Steps:
     count = 0.0
-    for row in _rows(m, test, lists):
-        if (yield Invocation(test, row)) is not False:
+    for row in rows:
+        if (yield row) is not False:
             count += 1
     return count
 
 
-@routine("build-list", 2)
-def _build_list(m: Machine, count: object, callee: object) -> Steps:
+_declare("andmap", _all)
+_declare("ormap", _any)
+_declare("filter", _filter, 2)
+_declare("count", _count)
+
+
+def _build(count: int) -> Steps:
     values = []
-    for index in range(m.count(count)):
-        values.append((yield Invocation(callee, [float(index)])))
+    for index in range(count):
+        values.append((yield [float(index)]))
     return make_list(values)
 
 
-def _fold(callee: object, total: object, rows: list[list[Any]]) -> Steps:
+@procedure("build-list", 2)
+def _build_list(m: Machine, count: object, callee: object) -> object:
+    return _stepping(m, callee, _build(m.count(count)))
+
+
+def _fold(total: object, rows: list[list[Any]], total_first: bool = False) -> Steps:
     for row in rows:
-        row.append(total)
-        total = yield Invocation(callee, row)
+        row.insert(0 if total_first else len(row), total)
+        total = yield row
     return total
 
 
-@routine("foldl fold", 3, MANY)
-def _fold_from_left(m: Machine, callee: object, start: object, *lists: object) -> Steps:
-    return _fold(callee, start, _rows(m, callee, lists))
+@procedure("foldl fold", 3, MANY)
+def _fold_from_left(m: Machine, callee: object, start: object, *lists: object) -> object:
+    return _stepping(m, callee, _fold(start, _rows(m, lists)))
 
 
-@routine("foldr fold-right", 3, MANY)
-def _fold_from_right(m: Machine, callee: object, start: object, *lists: object) -> Steps:
-    return _fold(callee, start, _rows(m, callee, lists)[::-1])
+@procedure("foldr fold-right", 3, MANY)
+def _fold_from_right(m: Machine, callee: object, start: object, *lists: object) -> object:
+    return _stepping(m, callee, _fold(start, _rows(m, lists)[::-1]))
 
 
-@routine("reduce", 3)
-def _reduce(m: Machine, callee: object, default: object, listed: object) -> Steps:
-    rows = _rows(m, callee, (listed,))
-    return _fold(callee, rows[0][0] if rows else default, rows[1:])
+@procedure("fold-left", 3, MANY)
+def _fold_total_first(m: Machine, callee: object, start: object, *lists: object) -> object:
+    return _stepping(m, callee, _fold(start, _rows(m, lists), total_first=True))
 
 
-@routine("fold-left", 3, MANY)
-def _fold_total_first(m: Machine, callee: object, total: object, *lists: object) -> Steps:
-    for row in _rows(m, callee, lists):
-        total = yield Invocation(callee, [total, *row])
-    return total
+@procedure("reduce", 3)
+def _reduce(m: Machine, callee: object, default: object, listed: object) -> object:
+    rows = _rows(m, (listed,))
+    return _stepping(m, callee, _fold(rows[0][0] if rows else default, rows[1:]))
 
 
-@routine("sort", 2)
-def _sort(m: Machine, listed: object, less: object) -> Steps:
+@procedure("sort", 2)
+def _sort(m: Machine, listed: object, less: object) -> object:
+    return _stepping(m, less, _merge_all(_rows(m, (listed,))))
+
+
+def _merge_all(runs: list[list[Any]]) -> Steps:
     """A stable merge sort, from the bottom up."""
-    runs = _rows(m, less, (listed,))
     while len(runs) > 1:
         merged = []
         for index in range(0, len(runs) - 1, 2):
-            merged.append((yield from _merge(less, runs[index][::-1], runs[index + 1][::-1])))
+            merged.append((yield from _merge(runs[index][::-1], runs[index + 1][::-1])))
         runs = merged + runs[2 * len(merged) :]
     return make_list(runs[0] if runs else [])
 
 
-def _merge(less: object, left: list[Any], right: list[Any]) -> Any:
+def _merge(left: list[Any], right: list[Any]) -> Any:
     """Merges two runs, each given from last to first."""
     merged = []
     while left and right:
-        right_is_less = yield Invocation(less, [right[-1], left[-1]])
+        right_is_less = yield [right[-1], left[-1]]
         merged.append(left.pop() if right_is_less is False else right.pop())
     return merged + left[::-1] + right[::-1]
 
 
-def _search_by(m: Machine, same: object, wanted: object, rest: Any, by_key: bool) -> Steps:
-    for (item,) in _rows(m, same, (rest,)):
-        if (yield Invocation(same, [wanted, m.pair(item).car if by_key else item])) is not False:
+def _search_by(m: Machine, wanted: object, rest: Any, items: list[Any], by_key: bool) -> Steps:
+    for item in items:
+        if (yield [wanted, m.pair(item).car if by_key else item]) is not False:
             return item if by_key else rest
         rest = rest.cdr
     return False
@@ -141,7 +237,7 @@ def _declare_search(name: str, by_key: bool) -> None:
     def start(m: Machine, wanted: object, listed: object, same: object = None) -> object:
         if same is None:
             return search(m, wanted, listed, by_key, True)
-        return m.jump(Routine(name, _search_by(m, same, wanted, listed, by_key)), m.frame)
+        return _stepping(m, same, _search_by(m, wanted, listed, m.items(listed), by_key))
 
 
 _declare_search("member", False)

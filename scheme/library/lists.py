@@ -4,6 +4,8 @@ import itertools
 import math
 from typing import Any
 
+import cython
+
 from scheme.core.data import MANY, NIL, Empty, Pair, String, cons, intern, is_eqv, make_list, prepend
 from scheme.core.machine import Machine
 from scheme.library.registry import constant, procedure
@@ -16,6 +18,8 @@ constant("empty", NIL)
 
 def is_equal(m: Machine, one: Any, other: Any) -> bool:
     """Each two pairs that are compared are an item, as is each character of two strings of one length."""
+    if type(one) is not Pair:
+        return is_eqv(one, other) or _is_same_text(m, one, other)
     waiting: list[object] = []
     while True:
         if type(one) is Pair and type(other) is Pair and one is not other:
@@ -35,10 +39,14 @@ def is_equal(m: Machine, one: Any, other: Any) -> bool:
 
 
 def _is_same_text(m: Machine, one: object, other: object) -> bool:
-    if type(one) is not String or type(other) is not String or len(m.text(one)) != len(m.text(other)):
+    if type(one) is not String or type(other) is not String:
         return False
-    m.charge(len(m.text(one)))
-    return m.text(one) == m.text(other)
+    left: String = one
+    right: String = other
+    if len(left.text) != len(right.text):
+        return False
+    m.charge(len(left.text))
+    return left.text == right.text
 
 
 procedure("equal?", 2)(is_equal)
@@ -92,14 +100,18 @@ def _length(m: Machine, listed: object) -> object:
 @procedure("append", 0, MANY)
 def _append(m: Machine, *lists: object) -> object:
     joined = lists[-1] if lists else NIL
-    for index in reversed(range(len(lists) - 1)):
+    index: cython.Py_ssize_t
+    for index in range(len(lists) - 2, -1, -1):
         joined = prepend(m.items(lists[index]), joined)
     return joined
 
 
 @procedure("reverse", 1)
 def _reverse(m: Machine, listed: object) -> object:
-    return make_list(m.items(listed)[::-1])
+    backwards: object = NIL
+    for item in m.items(listed):
+        backwards = cons(item, backwards)
+    return backwards
 
 
 @procedure("list-copy", 1)
@@ -112,7 +124,7 @@ def _last(m: Machine, listed: object) -> object:
     return m.items(m.pair(listed))[-1]
 
 
-def _walk(m: Machine, listed: Any, count: int, taken: list[Any]) -> object:
+def _walk(m: Machine, listed: Any, count: cython.longlong, taken: list[Any]) -> object:
     """What follows the first elements of a list. Those are added to `taken`."""
     rest = listed
     while len(taken) < count:

@@ -83,12 +83,20 @@ _declare_division("floor-quotient", operator.floordiv)
 _declare_division("modulo floor-remainder", operator.mod)
 
 
-def _declare_extreme(name: str, choose: Callable[[list[float]], float]) -> None:
-    procedure(name, 1, MANY)(lambda m, *numbers: choose([m.number(number) for number in numbers]))
+@procedure("min", 1, MANY)
+def _min(m: Machine, first: object, *others: object) -> object:
+    least = m.number(first)
+    for number in others:
+        least = min(least, m.number(number))
+    return least
 
 
-_declare_extreme("min", min)
-_declare_extreme("max", max)
+@procedure("max", 1, MANY)
+def _max(m: Machine, first: object, *others: object) -> object:
+    most = m.number(first)
+    for number in others:
+        most = max(most, m.number(number))
+    return most
 
 
 def _declare_divisibility(name: str, combine: Callable[[int, int], int], start: int) -> None:
@@ -178,8 +186,8 @@ def _radix(m: Machine, radix: object) -> int:
 
 
 @procedure("number->string", 1, 2)
-def _number_to_string(m: Machine, number: object, radix: object = 10.0) -> object:
-    if _radix(m, radix) == 10:
+def _number_to_string(m: Machine, number: object, radix: object = None) -> object:
+    if radix is None or _radix(m, radix) == 10:
         text = spell_number(m.number(number))
     else:
         text = format(int(m.whole(number)), {2: "b", 8: "o", 16: "x"}[_radix(m, radix)])

@@ -1,20 +1,23 @@
 """Declaring the names of the standard environment."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from scheme.core.data import Signature, Symbol, intern
-from scheme.core.machine import Machine, Primitive
-from scheme.core.nodes import Routine, Steps
+from scheme.core.data import Signature, intern
+from scheme.core.environment import NAMES
+from scheme.core.machine import Primitive
+from scheme.core.operations import OPERATIONS
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
-NAMES: list[Symbol] = []
+# A name with an operation has a bit of its own, so rebinding another name does not slow it. The rest share 1.
+_BITS = {name: 2 << place for place, name in enumerate(OPERATIONS)}
 
 
 def constant(name: str, value: object) -> None:
-    NAMES.append(intern(name))
-    NAMES[-1].standard = value
+    symbol = intern(name)
+    symbol.standard, symbol.bit = value, _BITS.get(name, 1)
+    NAMES.append(symbol)
 
 
 def procedure(names: str, least: int, most: int | None = None) -> Callable[[_Function], _Function]:
@@ -22,18 +25,7 @@ def procedure(names: str, least: int, most: int | None = None) -> Callable[[_Fun
 
     def declare(function: _Function) -> _Function:
         for name in names.split():
-            constant(name, Primitive(Signature(name, least, most or least), function))
+            constant(name, Primitive(Signature(name, least, most or least), function, OPERATIONS.get(name)))
         return function
-
-    return declare
-
-
-def routine(names: str, least: int, most: int | None = None) -> Callable[[Callable[..., Steps]], None]:
-    """Declare a generator that calls procedures. It must do all its charging before its first call."""
-
-    def declare(generator: Callable[..., Steps]) -> None:
-        @procedure(names, least, most)
-        def start(m: Machine, *arguments: Any) -> object:
-            return m.jump(Routine(m.doing, generator(m, *arguments)), m.frame)
 
     return declare

@@ -1,10 +1,9 @@
 """The global environment that every move starts in."""
 
 from scheme.core.data import MANY, make_list
-from scheme.core.environment import from_list
+from scheme.core.environment import NAMES, from_list
 from scheme.core.meter import Meter
 from scheme.library import control, folds, lists, numbers, output, text  # noqa: F401  (They declare names.)
-from scheme.library.registry import NAMES
 
 # In order of name, since a program can see the order.
 _BINDINGS = [make_list([name, name.standard]) for name in sorted(NAMES, key=lambda name: name.name)]

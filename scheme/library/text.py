@@ -2,16 +2,18 @@
 
 import operator
 from collections.abc import Callable
+from typing import Any
 
 from scheme.core.data import (
     MANY,
+    NIL,
     Char,
     String,
     Symbol,
-    char,
+    cons,
     intern,
     is_code_point,
-    make_list,
+    make_char,
     string,
     unique,
 )
@@ -55,7 +57,7 @@ procedure("char->integer", 1)(lambda m, character: float(m.code(character)))
 def _integer_to_char(m: Machine, code: object) -> object:
     if not is_code_point(m.count(code)):
         raise m.wrong("the number of a Unicode character", code)
-    return char(m.count(code))
+    return make_char(m.count(code))
 
 
 @procedure("string-length", 1)
@@ -68,7 +70,7 @@ def _string_ref(m: Machine, whole: object, index: object) -> object:
     text, place = m.text(whole), m.count(index)
     if place >= len(text):
         raise m.wrong(f"an index below {len(text)}", index)
-    return char(ord(text[place]))
+    return make_char(ord(text[place]))
 
 
 @procedure("substring string-copy", 1, 3)
@@ -78,17 +80,24 @@ def _substring(m: Machine, whole: object, start: object = 0.0, end: object = Non
 
 @procedure("string->list", 1, 3)
 def _string_to_list(m: Machine, whole: object, start: object = 0.0, end: object = None) -> object:
-    return make_list([char(ord(character)) for character in _slice(m, whole, start, end)])
+    listed: object = NIL
+    for character in reversed(_slice(m, whole, start, end)):
+        listed = cons(make_char(ord(character)), listed)
+    return listed
+
+
+def _string_of(m: Machine, characters: list[Any]) -> object:
+    return string("".join([chr(m.code(character)) for character in characters]))
 
 
 @procedure("string", 0, MANY)
 def _string(m: Machine, *characters: object) -> object:
-    return string("".join([chr(m.code(character)) for character in characters]))
+    return _string_of(m, list(characters))
 
 
 @procedure("list->string", 1)
 def _list_to_string(m: Machine, characters: object) -> object:
-    return _string(m, *m.items(characters))
+    return _string_of(m, m.items(characters))
 
 
 @procedure("make-string", 1, 2)
@@ -113,7 +122,7 @@ def _declare_case(name: str, convert: Callable[[str], str]) -> None:
     @procedure(f"char-{name}", 1)
     def converted(m: Machine, character: object) -> object:
         text = convert(chr(m.code(character)))
-        return char(ord(text)) if len(text) == 1 else character
+        return make_char(ord(text)) if len(text) == 1 else character
 
 
 _declare_case("upcase", str.upper)

@@ -4,8 +4,7 @@ from typing import Literal, NamedTuple
 
 from scheme.core.data import Exhausted, Procedure, SchemeError, intern
 from scheme.core.expander import Known
-from scheme.core.machine import Machine, top_frame
-from scheme.core.nodes import Invocation
+from scheme.core.machine import Invocation, Machine, frame_of, top_frame
 from scheme.core.printer import show
 from scheme.library.setting import NOBODY, Setting
 from scheme.library.standard import STANDARD
@@ -75,4 +74,4 @@ def _decide(machine: Machine, me: Program, them: Program) -> object:
     if not isinstance(procedure, Procedure):
         raise SchemeError(f"the program is {show(procedure)}, not a procedure such as (lambda (me them) 'C)")
     sources = [me.source, them.source] if procedure.signature().accepts(2) else [them.source]
-    return machine.finish(Invocation(procedure, sources), frame)
+    return machine.finish(Invocation(procedure, frame_of(machine, sources), len(sources)), frame)

@@ -1,0 +1,10 @@
+from scheme.core.data cimport Pair, Symbol, cons, make_list
+from scheme.core.syntax cimport Keyword, Syntax
+
+cdef Keyword BEGIN, DEFINE, LAMBDA, QUOTE
+cdef object NIL
+cdef long long MANY
+
+cdef _bind(list names, list values, list body)
+cdef _branch(test, consequent, alternative)
+cdef _sequence(list body)

@@ -1,0 +1,233 @@
+cimport cython
+
+from scheme.core.data cimport Procedure, Signature, Symbol, make_list
+from scheme.core.environment cimport Globals
+from scheme.core.meter cimport Meter
+from scheme.core.operations cimport Operation
+
+cdef long long HOST_DEPTH, MANY, MAX_QUICK_PRICE, WORK_PER_PAUSE
+cdef object VOID
+
+cdef class Lambda
+cdef class Machine
+cdef class Pending
+
+
+@cython.final
+cdef class Frame:
+    cdef Frame parent
+    cdef Globals globals
+    cdef bint kept
+    cdef object first, second, third, fourth, fifth, sixth
+    cdef list more
+
+    cdef inline get(self, Py_ssize_t slot)
+    cdef _get_later(self, Py_ssize_t slot)
+    cdef inline int put(self, Py_ssize_t slot, value) except -1
+    cdef int _put_later(self, Py_ssize_t slot, value) except -1
+    cdef inline void empty(self) noexcept
+
+@cython.locals(frame=Frame)
+cdef Frame _blank_frame()
+
+cpdef Frame top_frame(Globals globals_)
+
+
+cdef class Node:
+    cdef long long price, relies
+
+    cdef quick(self, Frame frame)
+    cdef evaluate(self, Machine m, Frame frame)
+    cdef resume(self, Machine m, Pending pending, value)
+    cdef recover(self, Machine m, failure)
+
+
+@cython.final
+cdef class Pending:
+    cdef Node node
+    cdef Frame frame, arguments
+    cdef Py_ssize_t step
+    cdef object held
+
+
+@cython.final
+cdef class Closure(Procedure):
+    cdef Lambda code
+    cdef Frame frame
+
+
+@cython.final
+cdef class Primitive(Procedure):
+    cdef Signature declared
+    cdef readonly object function
+    cdef readonly Operation operation
+
+
+@cython.final
+cdef class Machine(Meter):
+    cdef readonly object setting
+    cdef Node next
+    cdef Frame frame, spare
+    cdef long long room
+    cdef list suspended
+    cdef bint collecting
+
+    cpdef finish(self, Node node, Frame frame)
+    cdef inline value_of(self, Node node, Frame frame)
+    cdef inline tail(self, Node node, Frame frame)
+    cdef jump(self, Node node, Frame frame)
+
+    @cython.locals(pending=Pending)
+    cdef suspend(self, Node node, Frame frame, Py_ssize_t step, held, Frame arguments)
+
+    cdef inline Frame new_frame(self)
+
+    @cython.locals(closure=Closure)
+    cdef inline call(self, procedure, Frame arguments, Py_ssize_t count, Frame caller)
+
+    cdef call_for_value(self, procedure, Frame arguments, Py_ssize_t count, Frame caller)
+    cdef inline int enter(self, Lambda code, Frame arguments, Frame parent) except -1
+
+    @cython.locals(primitive=Primitive)
+    cdef _call_other(self, procedure, Frame arguments, Py_ssize_t count, Frame caller)
+
+    @cython.locals(slot=Py_ssize_t)
+    cdef inline _call_function(self, Primitive primitive, Frame arguments, Py_ssize_t count)
+
+    cdef inline void _release(self, Frame frame) noexcept
+    cdef _descend(self, Node node, Frame frame)
+    cdef inline _follow(self)
+    cdef _work_off(self, Node node, Frame frame)
+
+    @cython.locals(pending=Pending)
+    cdef _resume_all(self, list stack, value)
+
+    @cython.locals(pending=Pending)
+    cdef _recover(self, list stack, failure)
+
+    cdef int _pause(self) except -1
+
+@cython.locals(rest=list, slot=Py_ssize_t)
+cdef int _gather_rest(Signature signature, Frame arguments, Py_ssize_t count) except -1
+
+
+cdef class Constant(Node):
+    cdef readonly object value
+
+    cdef quick(self, Frame frame)
+    cdef evaluate(self, Machine m, Frame frame)
+
+
+cdef class Lambda(Node):
+    cdef readonly Signature signature
+    cdef readonly Node body
+
+    @cython.locals(closure=Closure)
+    cdef quick(self, Frame frame)
+
+    cdef evaluate(self, Machine m, Frame frame)
+
+
+cdef class Variable(Node):
+    cdef readonly Symbol name
+
+    cdef evaluate(self, Machine m, Frame frame)
+    cdef int store(self, Frame frame, value) except -1
+    cdef absence(self)
+
+
+cdef class Local(Variable):
+    cdef Py_ssize_t hops, slot
+
+    cdef quick(self, Frame frame)
+    cdef int store(self, Frame frame, value) except -1
+    cdef absence(self)
+    cdef Frame _home(self, Frame frame)
+
+
+cdef class Global(Variable):
+    cdef quick(self, Frame frame)
+    cdef int store(self, Frame frame, value) except -1
+    cdef absence(self)
+
+
+cdef class Assignment(Node):
+    cdef readonly Variable variable
+    cdef readonly Node expression
+    cdef bint defines
+
+    cdef evaluate(self, Machine m, Frame frame)
+    cdef resume(self, Machine m, Pending pending, value)
+    cdef _store(self, Frame frame, value)
+
+
+cdef class If(Node):
+    cdef Node test, consequent, alternative
+
+    cdef evaluate(self, Machine m, Frame frame)
+    cdef resume(self, Machine m, Pending pending, value)
+
+cdef _branch(If choice, Machine m, Frame frame, value)
+
+
+cdef class Then(Node):
+    cdef readonly Node expression, following
+    cdef long long before, after
+    cdef Py_ssize_t slot
+
+    cdef evaluate(self, Machine m, Frame frame)
+    cdef resume(self, Machine m, Pending pending, value)
+
+cdef _go_on(Then link, Machine m, Frame frame, value)
+
+
+cdef class Toll(Node):
+    cdef long long fuel
+    cdef readonly Node following
+
+    cdef evaluate(self, Machine m, Frame frame)
+
+
+cdef class Operand(Node):
+    cdef Node expression
+    cdef Operand following
+
+    cdef resume(self, Machine m, Pending pending, value)
+
+cdef _apply(Machine m, Frame frame, procedure, Frame arguments, Operand operand, Py_ssize_t slot)
+
+
+cdef class Call(Node):
+    cdef readonly Node operator
+    cdef Operand operands
+
+    cdef evaluate(self, Machine m, Frame frame)
+    cdef resume(self, Machine m, Pending pending, value)
+
+
+cdef class Let(Call):
+    cdef evaluate(self, Machine m, Frame frame)
+
+
+cdef class Shortcut(Node):
+    cdef Symbol name
+    cdef Operation operation
+    cdef Node left, right
+
+    cdef quick(self, Frame frame)
+    cdef evaluate(self, Machine m, Frame frame)
+    cdef resume(self, Machine m, Pending pending, value)
+
+cdef _with_left(Shortcut call, Machine m, Frame frame, x)
+cdef _operate(Shortcut call, Machine m, x, y)
+
+
+cdef class Invocation(Node):
+    cdef object procedure
+    cdef Frame arguments
+    cdef Py_ssize_t count
+
+    cdef evaluate(self, Machine m, Frame frame)
+
+@cython.locals(slot=Py_ssize_t)
+cpdef Frame frame_of(Machine m, list values)

@@ -1,0 +1,82 @@
+cimport cython
+
+from scheme.core.data cimport Char, Empty, Pair, String, Symbol, cons, is_eqv, make_char
+
+cdef object NIL
+
+
+cdef class Operation:
+    cdef of(self, x, y)
+
+cdef class Car(Operation):
+    @cython.locals(pair=Pair)
+    cdef of(self, x, y)
+
+cdef class Cdr(Operation):
+    @cython.locals(pair=Pair)
+    cdef of(self, x, y)
+
+cdef class Select(Operation):
+    cdef int steps
+
+    @cython.locals(pair=Pair, steps=int)
+    cdef of(self, x, y)
+
+cdef class IsA(Operation):
+    cdef object kind
+    cdef of(self, x, y)
+
+cdef class Compare(Operation):
+    cdef bint below, same, above
+
+    @cython.locals(a=double, b=double)
+    cdef of(self, x, y)
+
+cdef class Divide(Operation):
+    cdef bint gives_remainder
+    cdef of(self, x, y)
+
+cdef class StringLength(Operation):
+    @cython.locals(held=String)
+    cdef of(self, x, y)
+
+cdef class StringRef(Operation):
+    @cython.locals(held=String)
+    cdef of(self, x, y)
+
+cdef class Cons(Operation):
+    cdef of(self, x, y)
+
+cdef class List(Operation):
+    cdef of(self, x, y)
+
+cdef class Not(Operation):
+    cdef of(self, x, y)
+
+cdef class IsEqv(Operation):
+    cdef of(self, x, y)
+
+cdef class IsEqual(Operation):
+    cdef of(self, x, y)
+
+cdef class Add(Operation):
+    cdef of(self, x, y)
+
+cdef class Subtract(Operation):
+    cdef of(self, x, y)
+
+cdef class Multiply(Operation):
+    cdef of(self, x, y)
+
+cdef class IsZero(Operation):
+    cdef of(self, x, y)
+
+cdef class Abs(Operation):
+    cdef of(self, x, y)
+
+cdef class IsSameChar(Operation):
+    cdef of(self, x, y)
+
+
+@cython.locals(number=double, whole="long long")
+cdef long long _natural(value) except -2

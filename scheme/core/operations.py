@@ -1,0 +1,197 @@
+"""The plain cases of the commonest procedures, such as the sum of two numbers, with no call and no meter.
+
+For any other case an operation gives None, and the procedure's own function is called. So an operation
+changes no value, no error and no price. Of a call with one argument, `y` is None.
+"""
+
+from typing import Any
+
+from scheme.core.data import NIL, Char, Empty, Pair, String, Symbol, cons, is_eqv, make_char
+
+
+class Operation:
+    def of(self, x: Any, y: Any) -> object:
+        raise NotImplementedError
+
+
+class Car(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        if type(x) is not Pair:
+            return None
+        pair = x
+        return pair.car
+
+
+class Cdr(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        if type(x) is not Pair:
+            return None
+        pair = x
+        return pair.cdr
+
+
+class Select(Operation):
+    """The path is that between the c and the r of a name such as `cadr`."""
+
+    def __init__(self, path: str) -> None:
+        self.steps = int("1" + path.replace("a", "1").replace("d", "0"), 2)
+
+    def of(self, x: Any, y: Any) -> object:
+        steps = self.steps
+        while steps > 1:
+            if type(x) is not Pair:
+                return None
+            pair = x
+            x = pair.car if steps & 1 else pair.cdr
+            steps >>= 1
+        return x
+
+
+class Cons(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        return cons(x, y)
+
+
+class List(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        return cons(x, NIL if y is None else cons(y, NIL))
+
+
+class IsA(Operation):
+    def __init__(self, kind: type) -> None:
+        self.kind = kind
+
+    def of(self, x: Any, y: Any) -> object:
+        return type(x) is self.kind
+
+
+class Not(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        return x is False
+
+
+class IsEqv(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        return is_eqv(x, y)
+
+
+class IsEqual(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        return None if type(x) is type(y) and (type(x) is Pair or type(x) is String) else is_eqv(x, y)
+
+
+class Add(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        return float(x) + float(y) if type(x) is float and type(y) is float else None
+
+
+class Subtract(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        return float(x) - float(y) if type(x) is float and type(y) is float else None
+
+
+class Multiply(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        return float(x) * float(y) if type(x) is float and type(y) is float else None
+
+
+class Compare(Operation):
+    """Its value for a first number that is below the second, the same, or above."""
+
+    def __init__(self, below: bool, same: bool, above: bool) -> None:
+        self.below, self.same, self.above = below, same, above
+
+    def of(self, x: Any, y: Any) -> object:
+        if type(x) is not float or type(y) is not float:
+            return None
+        a, b = x, y
+        return bool((self.below & (a < b)) | (self.same & (a == b)) | (self.above & (a > b)))
+
+
+class IsZero(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        return float(x) == 0 if type(x) is float else None
+
+
+class Abs(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        return abs(float(x)) if type(x) is float else None
+
+
+class Divide(Operation):
+    """Whole numbers that are not negative, for which all kinds of integer division agree."""
+
+    def __init__(self, gives_remainder: bool) -> None:
+        self.gives_remainder = gives_remainder
+
+    def of(self, x: Any, y: Any) -> object:
+        dividend, divisor = _natural(x), _natural(y)
+        if dividend < 0 or divisor <= 0:
+            return None
+        return float(dividend % divisor if self.gives_remainder else dividend // divisor)
+
+
+class IsSameChar(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        return is_eqv(x, y) if type(x) is Char and type(y) is Char else None
+
+
+class StringLength(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        if type(x) is not String:
+            return None
+        held = x
+        return float(len(held.text))
+
+
+class StringRef(Operation):
+    def of(self, x: Any, y: Any) -> object:
+        if type(x) is not String:
+            return None
+        held, index = x, _natural(y)
+        return make_char(ord(held.text[index])) if 0 <= index < len(held.text) else None
+
+
+def _natural(value: object) -> int:
+    """The value if it is a whole number from 0 up, and not huge; or else -1."""
+    if type(value) is not float:
+        return -1
+    number = value
+    if not 0 <= number < 1e15:
+        return -1
+    whole = int(number)
+    return whole if whole == number else -1
+
+
+_BY_NAMES = {
+    "car first": Car(),
+    "cdr rest": Cdr(),
+    "cadr second": Select("ad"),
+    "caddr third": Select("add"),
+    **{f"c{path}r": Select(path) for path in ("aa", "da", "dd", "ddd", "addd")},
+    "cons": Cons(),
+    "list": List(),
+    "pair?": IsA(Pair),
+    "null? empty?": IsA(Empty),
+    "symbol?": IsA(Symbol),
+    "number?": IsA(float),
+    "not": Not(),
+    "eq? eqv?": IsEqv(),
+    "equal?": IsEqual(),
+    "+": Add(),
+    "-": Subtract(),
+    "*": Multiply(),
+    "<": Compare(True, False, False),
+    "<=": Compare(True, True, False),
+    "=": Compare(False, True, False),
+    ">=": Compare(False, True, True),
+    ">": Compare(False, False, True),
+    "zero?": IsZero(),
+    "abs": Abs(),
+    "quotient": Divide(False),
+    "remainder modulo": Divide(True),
+    "char=?": IsSameChar(),
+    "string-length": StringLength(),
+    "string-ref": StringRef(),
+}
+OPERATIONS = {name: operation for names, operation in _BY_NAMES.items() for name in names.split()}

@@ -1,0 +1,2 @@
+from scheme.core.data cimport string
+from scheme.core.machine cimport Machine
