@@ -100,6 +100,8 @@ class Source(Protocol):
     def read(self, scene: "Scene", /) -> str | None:
         """The text of the piece, or None if the scene has no such thing."""
 
+    def __hash__(self) -> int: ...
+
 
 class Scene:
     """The last lines of a transcript, given oldest first."""

@@ -5,15 +5,16 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, model_validator
 
+from hch.imitation.imitator import AUDIT_RATE, THRESHOLD
+
 ENTRY_POINTS = "parley.learners"
-NONE = "none"
 IMITATOR = "imitator"
 LANGUAGE_MODEL = "language-model"
 
 
 def kinds() -> list[str]:
     """The kinds of learner that can be chosen here, those of installed packages included."""
-    return [NONE, IMITATOR, LANGUAGE_MODEL, *sorted(entry_points(group=ENTRY_POINTS).names)]
+    return [IMITATOR, LANGUAGE_MODEL, *sorted(entry_points(group=ENTRY_POINTS).names)]
 
 
 class LearnerSettings(BaseModel):
@@ -22,33 +23,45 @@ class LearnerSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     kind: str = Field(
-        NONE,
+        default=IMITATOR,
         max_length=100,
         title="Learner",
-        description="none, imitator, language-model, or the name of an installed learner.",
+        description="Used when routing is to a learner: imitator, language-model, or an installed one.",
     )
     threshold: float = Field(
-        0.9, ge=0, le=1, title="Threshold", description="The confidence that a guess needs to be obeyed."
+        default=THRESHOLD,
+        ge=0,
+        le=1,
+        title="Threshold",
+        description="The confidence that a guess needs to be obeyed.",
     )
     audit_rate: float = Field(
-        0.05, ge=0, le=1, title="Audit rate", description="The share of sure guesses that a person checks."
+        default=AUDIT_RATE,
+        ge=0,
+        le=1,
+        title="Audit rate",
+        description="The share of sure guesses that a person checks.",
     )
-    shadow: bool = Field(False, title="Shadow", description="Score the learner, but never obey it.")
+    shadow: bool = Field(default=False, title="Shadow", description="Score the learner, but never obey it.")
     llm_url: str = Field(
-        "",
+        default="",
         max_length=500,
         title="Language model's address",
         description="The base of an OpenAI-compatible API, ending in /v1. Workers read the key from "
         "PARLEY_LLM_KEY.",
     )
     llm_model: str = Field(
-        "", max_length=200, title="Language model's name", description="As the API has it."
+        default="", max_length=200, title="Language model's name", description="As the API has it."
     )
     llm_max_calls: int = Field(
-        1000, ge=0, le=10**9, title="Cap on calls", description="After this many, people take every turn."
+        default=1000,
+        ge=0,
+        le=10**9,
+        title="Cap on calls",
+        description="After this many, people take every turn.",
     )
     llm_timeout: float = Field(
-        30, gt=0, le=300, title="Time-out in seconds", description="How long one call may take."
+        default=30, gt=0, le=300, title="Time-out in seconds", description="How long one call may take."
     )
 
     @model_validator(mode="after")

@@ -1,11 +1,12 @@
 """All that a researcher decides about a study, with the limits on each choice."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from hch.agent import TURN_CAP
 from store.crowd.recruitment import Recruitment
+from store.learners.settings import LearnerSettings
 
 MAX_TURN_CAP = 100_000_000
 MAX_ANSWERS_PER_TURN = 15
@@ -53,4 +54,12 @@ class StudySettings(BaseModel):
         le=1,
         description="The share of a person's turns that are gold, while any are left.",
     )
+    learner: LearnerSettings = LearnerSettings()
     recruitment: Recruitment = Recruitment()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _route_to_a_named_learner(cls, given: Any) -> Any:
+        """Whoever names a learner, and says nothing of routing, means it to be used."""
+        learner = given.get("learner") if isinstance(given, dict) else None
+        return {"routing": "learner", **given} if isinstance(learner, dict) and "kind" in learner else given

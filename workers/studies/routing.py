@@ -21,8 +21,11 @@ def _consult(scene: Scene, effect: Consult) -> str:
     action = None if waiting else _as_before(scene, effect)
     if action is None:
         action = _as_settled(scene, effect, turn_id)
-    if action is None and not waiting and not isinstance(effect, Escalate):
+    offered_again = scene.lease.queue == Queue.LEARNERS  # Training wakes a waiting ask there.
+    if action is None and (offered_again or not waiting) and not isinstance(effect, Escalate):
         action = _as_advised(scene, effect)
+        if action is not None and waiting:
+            scene.outbox.left = waiting
     if action is None:
         scene.outbox.turn = scene.turn_row(turn_id, effect.transcript, effect.turn)
         raise Suspend

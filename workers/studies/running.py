@@ -167,6 +167,8 @@ def _publish(db: Database, ask: Document, outbox: Outbox) -> None:
     _end_failure(db, ask)
     if outbox.children:
         asks.add(db, outbox.children)
+    if outbox.left:
+        TURNS.wake(db, outbox.left)
     if outbox.turn:
         turns.need(db, outbox.turn)
     if outbox.capped and questions.stop_at_cap(db, question_id):

@@ -43,6 +43,7 @@ class Outbox:
     entries: list[Document] = field(default_factory=list)
     children: list[Document] = field(default_factory=list)
     turn: Document | None = None
+    left: str | None = None  # A turn that the ask waits for no longer, since a learner took it.
     parked: bool = False
     capped: bool = False
     answer: str | None = None

@@ -6,6 +6,8 @@ from hch.expressions import parse_agent
 from store.database import new_id
 from store.errors import Conflict, Refused
 from store.jobs import Lease
+from store.learners import models
+from store.learners.settings import kinds
 from store.studies import asks, people, questions, studies, turns
 from store.studies.records import Study, Summary
 from store.studies.settings import StudySettings
@@ -25,6 +27,10 @@ def check(settings: StudySettings) -> None:
         parse_agent(settings.agent, settings.budget)
     except Mistake as mistake:
         raise Refused(f"The agent is not valid. {mistake}") from None
+    if settings.learner.kind not in kinds():
+        raise Refused(
+            f"There is no learner called {settings.learner.kind!r}. Choose from {', '.join(kinds())}."
+        )
 
 
 def get(context: Context, study_id: str = DEFAULT) -> Study:
@@ -77,6 +83,7 @@ def tend_study(context: Context, lease: Lease) -> None:
     changes = lease.document["job"]["wakes"]
     if lease.document.get("tended") != changes:
         turns.wake_answered(db, study.id, study.settings.answers_per_turn)
+        models.wake_routed(db, study.id)
         for question_id in [] if study.paused else asks.parked_questions(db, study.id):
             QUESTIONS.wake(db, question_id)
     more = not study.paused and questions.start(db, study.id, max(1, asks.room(db, {})))

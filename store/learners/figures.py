@@ -1,0 +1,120 @@
+"""How a study's learners are doing, for the page and the API."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from store.database import Database, Document
+from store.errors import NotFound
+from store.learners import models
+from store.learners.tables import CHECKS, LEARNERS_STEPS, MODELS
+from store.studies.tables import TURNS
+from store.studies.writes import EXISTS
+
+THRESHOLDS = (0.5, 0.8, 0.9, 0.95, 0.99)
+MAX_POINTS = 24
+MIN_AUDITS_A_POINT = 10
+MAX_MODELS = 100
+
+
+@dataclass(frozen=True)
+class Score:
+    checked: int = 0
+    agreed: int = 0
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.agreed / self.checked if self.checked else None
+
+
+@dataclass(frozen=True)
+class Span(Score):
+    """Audits that followed one another."""
+
+    end: datetime | None = None
+
+
+@dataclass(frozen=True)
+class ModelState:
+    kind: str
+    place: tuple[str, ...]
+    form: str
+    version: int
+    lessons: int
+    fault: str | None
+
+
+_COUNTS = {"checked": {"$sum": 1}, "agreed": {"$sum": {"$toInt": "$agreed"}}}
+
+
+def score(db: Database, study_id: str, where: Document) -> Score:
+    stages: list[Document] = [{"$match": _scored(study_id) | where}, {"$group": {"_id": None, **_COUNTS}}]
+    return next((Score(each["checked"], each["agreed"]) for each in db[CHECKS].aggregate(stages)), Score())
+
+
+def audits(db: Database, study_id: str) -> Score:
+    """Of the guesses that were sure: those that were audited, and those made in the shadow."""
+    return score(db, study_id, {"sure": True})
+
+
+def by_threshold(db: Database, study_id: str) -> dict[float, Score]:
+    return {each: score(db, study_id, {"confidence": {"$gte": each}}) for each in THRESHOLDS}
+
+
+def audit_spans(db: Database, study_id: str, count: int) -> list[Span]:
+    """The study's `count` audits in order, in about equal numbers."""
+    spans = max(1, min(MAX_POINTS, count // MIN_AUDITS_A_POINT))
+    stages: list[Document] = [
+        {"$match": _scored(study_id) | {"sure": True}},
+        {"$project": {"scored": 1, "agreed": 1}},
+        {
+            "$bucketAuto": {
+                "groupBy": "$scored",
+                "buckets": spans,
+                "output": _COUNTS | {"end": {"$max": "$scored"}},
+            }
+        },
+    ]
+    return [Span(each["checked"], each["agreed"], each["end"]) for each in db[CHECKS].aggregate(stages)]
+
+
+def disagreements(db: Database, study_id: str, most: int) -> list[Document]:
+    where = _scored(study_id) | {"sure": True, "agreed": False}
+    return list(db[CHECKS].find(where, sort=[("scored", -1)], limit=most))
+
+
+def model_states(db: Database, study_id: str) -> list[ModelState]:
+    return [
+        ModelState(
+            each["kind"],
+            tuple(each["place"]),
+            each["form"],
+            each["version"],
+            models.size(db, each["_id"]),
+            each.get("fault"),
+        )
+        for each in db[MODELS].find({"study": study_id}, limit=MAX_MODELS)
+    ]
+
+
+def latest_steps(db: Database, study_id: str, skip: int, most: int) -> list[Document]:
+    where = {"study": study_id, "source": "learner"}
+    return list(db[LEARNERS_STEPS].find(where, {"entries": 0}, sort=[("at", -1)], skip=skip, limit=most))
+
+
+def step(db: Database, study_id: str, step_id: str) -> Document:
+    found = db[LEARNERS_STEPS].find_one({"_id": step_id, "study": study_id, "source": "learner"})
+    if found is None:
+        raise NotFound("No learner of this study took such a step.")
+    return found
+
+
+def standing(db: Database, entry_ids: Sequence[str]) -> list[Document]:
+    """Those of some entries that have not been retracted, the latest first."""
+    fields = ["entry", "opening", "screen", "action", "authors", "uses"]
+    found = db[TURNS].find({"entry": {"$in": entry_ids}}, fields, sort=[("settled", -1)])
+    return [each | {"id": each["entry"]} for each in found]
+
+
+def _scored(study_id: str) -> Document:
+    return {"study": study_id, "scored": EXISTS}

@@ -1,0 +1,153 @@
+"""Models as data. A version is the one before it, with some lessons added and some removed.
+
+- A version never changes. Of two writers of the same number the first wins, so publishing needs no lease.
+- A model's `version` moves on only when that version's lessons are no longer pending.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from pymongo import ReturnDocument
+
+from hch import values as hch_values
+from hch.imitation.learning import Lesson
+from store.database import Database, Document, new_id
+from store.learners.tables import LESSONS, MODELS, VERSIONS
+from store.studies import values
+from store.studies.tables import ASKS, TURNS
+from store.studies.writes import ABSENT, CHUNK, EXISTS, chunks, hasty, insert_new
+
+ORPHAN_SECONDS = 3600
+"""A lesson is written before its entry. If no entry has followed by then, its run was never recorded."""
+
+
+def consult(db: Database, model_id: str) -> Document | None:
+    """The model as it was before this question to it was counted."""
+    update = {"$inc": {"asked": 1}}
+    return hasty(db, MODELS).find_one_and_update(
+        {"_id": model_id}, update, return_document=ReturnDocument.BEFORE
+    )
+
+
+def get(db: Database, model_id: str) -> Document:
+    [model] = db[MODELS].find({"_id": model_id})
+    return model
+
+
+def create(db: Database, model_id: str, learner: object, **fields: object) -> Document:
+    """Make the model, unless another process just has, and `consult` it."""
+    values.save(db, learner)
+    blank = {"learner": hch_values.dump(learner), "birth": new_id(), "version": 0, "asked": 0}
+    MODELS.add(db, [{"_id": model_id, **blank, **fields}])
+    return consult(db, model_id) or get(db, model_id)
+
+
+def routed(db: Database, study_id: str, place: Sequence[str], form: str) -> list[Document]:
+    return list(db[MODELS].find({"study": study_id, "routed": True, "place": place, "form": form}))
+
+
+def wake_routed(db: Database, study_id: str) -> None:
+    for model_id in db[MODELS].distinct("_id", {"study": study_id, "routed": True}):
+        MODELS.wake(db, model_id)
+
+
+def mark_filled(db: Database, model_id: str) -> None:
+    db[MODELS].update_one({"_id": model_id}, {"$set": {"filled": True}})
+
+
+def note_fault(db: Database, model_id: str, fault: str | None) -> None:
+    hasty(db, MODELS).update_one({"_id": model_id}, {"$set": {"fault": fault}})
+
+
+def add_lessons(db: Database, model_id: str, lessons: Sequence[tuple[str, Lesson]]) -> None:
+    """Each with its entry. They wait for the next version."""
+    values.save(db, lessons)
+    rows = [
+        {"_id": _lesson_id(model_id, entry), "entry": entry, "lesson": hch_values.dump(lesson), "rank": rank}
+        for rank, (entry, lesson) in enumerate(lessons)
+    ]
+    shared = {"model": model_id, "taught": db.now(), "pending": "add"}
+    insert_new(db[LESSONS], [row | shared for row in rows])
+    MODELS.wake(db, model_id)
+
+
+def retract(db: Database, entry_ids: Sequence[str]) -> set[str]:
+    """Have the lessons of some entries removed by the next version. Gives the models that had any."""
+    model_ids: set[str] = set()
+    for some in chunks(entry_ids):
+        theirs = {"entry": {"$in": some}}
+        db[LESSONS].update_many(
+            {**theirs, "retracted": ABSENT}, {"$set": {"retracted": True, "pending": "remove"}}
+        )
+        model_ids.update(db[LESSONS].distinct("model", theirs))
+    return model_ids
+
+
+def publish(db: Database, model_id: str) -> bool:
+    """Make a version of the pending lessons whose entries stand. False if that would change nothing."""
+    number = get(db, model_id)["version"] + 1
+    new = _pending(db, model_id, "add")
+    standing = set(db[TURNS].distinct("entry", {"entry": {"$in": new}}))
+    changes = {"add": [each for each in new if each in standing], "remove": _pending(db, model_id, "remove")}
+    name = {"_id": f"{model_id}:{number}"}
+    if any(changes.values()):
+        version = {"model": model_id, "number": number, "created": db.now()}
+        insert_new(db[VERSIONS], [name | version | {"added": changes["add"], "removed": changes["remove"]}])
+    if (made := db[VERSIONS].find_one(name)) is None:
+        return False
+    for change, entry_ids in (("add", made["added"]), ("remove", made["removed"])):
+        done = {"_id": {"$in": [_lesson_id(model_id, each) for each in entry_ids]}, "pending": change}
+        db[LESSONS].update_many(done, {"$unset": {"pending": ""}})
+    db[MODELS].update_one({"_id": model_id}, {"$max": {"version": number}})
+    return True
+
+
+def waiting_entries(db: Database, model_id: str) -> list[str]:
+    """Those of the lessons that no version has taken up, once the orphans are dropped."""
+    orphans = {"model": model_id, "pending": "add", "taught": {"$lt": db.after(-ORPHAN_SECONDS)}}
+    if waiting := _pending(db, model_id, "add"):
+        db[LESSONS].delete_many(orphans)
+    return waiting
+
+
+def versions(db: Database, model_id: str, after: int, up_to: int) -> list[Document]:
+    span = {"model": model_id, "number": {"$gt": after, "$lte": up_to}}
+    return list(db[VERSIONS].find(span, sort=[("number", 1)])) if after < up_to else []
+
+
+def lessons(db: Database, model_id: str, entry_ids: Sequence[str]) -> Iterator[tuple[str, Lesson]]:
+    """In the order given."""
+    for some in chunks(entry_ids):
+        found = db[LESSONS].find({"_id": {"$in": [_lesson_id(model_id, each) for each in some]}})
+        dumped = {each["entry"]: each["lesson"] for each in found}
+        yield from ((entry, values.load(db, dumped[entry])) for entry in some if entry in dumped)
+
+
+def untouched_turns(db: Database, model: Document, most: int) -> list[Document]:
+    """The open turns in a model's place that nobody has begun, those that people would get next first."""
+    where = {"study": model["study"], "open": True, "place": model["place"], "kind": model["form"]}
+    untouched = {"taken": [], "gold": ABSENT}
+    return list(db[TURNS].find(where | untouched, ["transcript", "form"], sort=[("opened", 1)], limit=most))
+
+
+def offer_again(db: Database, turn_id: str, version: int) -> bool:
+    """Send the asks that wait for a turn back to the learner. False if this version has had them before."""
+    unoffered = {"_id": turn_id, "taken": [], "offered": {"$ne": version}}
+    if not hasty(db, TURNS).update_one(unoffered, {"$set": {"offered": version}}).matched_count:
+        return False
+    for ask in list(db[ASKS].find({"turn": turn_id, "cancelled": ABSENT}, ["_id"], limit=CHUNK)):
+        ASKS.wake(db, ask["_id"], where={"turn": turn_id, "job.due": ABSENT}, queue="learners")
+    return True
+
+
+def size(db: Database, model_id: str) -> int:
+    return db[LESSONS].count_documents({"model": model_id, "pending": ABSENT, "retracted": ABSENT})
+
+
+def _pending(db: Database, model_id: str, change: str) -> list[str]:
+    where = {"model": model_id, "pending": {**EXISTS, "$eq": change}}
+    found = db[LESSONS].find(where, ["entry"], sort=[("taught", 1), ("rank", 1)], limit=CHUNK)
+    return [each["entry"] for each in found]
+
+
+def _lesson_id(model_id: str, entry: str) -> str:
+    return f"{model_id}:{entry}"

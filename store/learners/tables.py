@@ -1,0 +1,49 @@
+"""The collections of learners, and the fields of their documents. Fields in (brackets) may be absent."""
+
+from pymongo import IndexModel
+
+from store.database import Table
+from store.jobs import Jobs
+from store.studies.tables import STEPS
+
+EXCHANGE_SECONDS = 7 * 86_400
+
+MODELS = Jobs("models", IndexModel("study"), queue="training", subject="study")
+"""One learner in one place of a study. Its job is the training.
+
+study, kind, place, form (the kind of turn), learner (dumped), routed (whether it learns from people's turns,
+and not from an agent's expert), birth (random), version (0 before any lesson), asked, (filled: it has been
+given what people did before it was made), (fault: why it last failed).
+"""
+
+LESSONS = Table(
+    "lessons",
+    IndexModel("entry"),
+    IndexModel("model"),
+    IndexModel(["model", "pending", "taught"], partialFilterExpression={"pending": {"$exists": True}}),
+)
+"""model, entry (the one that it falls with), lesson (dumped), taught, rank, (retracted), (pending: add or
+remove, what the next version must do with it)."""
+
+VERSIONS = Table("model_versions", IndexModel(["model", "number"]))
+"""model, number (from 1), created, and the entries whose lessons it has `added` and `removed`."""
+
+CHECKS = Table(
+    "checks", IndexModel(["study", "key"]), IndexModel(["study", "scored"]), IndexModel("entry", sparse=True)
+)
+"""A guess that was not obeyed, since its turn went to a person or an expert.
+
+study, key, screen, guess, meaning, confidence, sure, explanation, by, and once the turn is settled: (entry),
+(action), (agreed), (scored).
+"""
+
+METERS = Table("language_model_meters")
+"""By study: calls, faults, and while the latest calls have failed: (streak), (resume), (fault)."""
+
+EXCHANGES = Table("language_model_exchanges", IndexModel("created", expireAfterSeconds=EXCHANGE_SECONDS))
+"""The calls for one transcript: created, (replies: {number of mistakes before it: text}), (faults)."""
+
+LEARNERS_STEPS = Table(
+    STEPS.name, IndexModel(["study", "at"], name="by_learners", partialFilterExpression={"source": "learner"})
+)
+"""The engine's steps, with the index that the learner's page needs."""

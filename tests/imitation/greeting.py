@@ -1,0 +1,34 @@
+"""A pattern that takes one turn, for tests of learners on the cluster."""
+
+from random import Random
+
+from hch.tasks.words import words
+from tests.studies.lab import Lab
+from workers.learners import reports
+from workers.research import study_files
+
+NAMES = words(400, Random(0))
+
+
+def greet(transcript):
+    return f"reply Hello {transcript[-1].split()[-1]}"
+
+
+class Greeting(Lab):
+    def __init__(self, context, routing="learner", learner=None, **settings):
+        super().__init__(context, routing=routing, learner={"audit_rate": 0, **(learner or {})}, **settings)
+        self._names = iter(NAMES)
+
+    def ask_next(self):
+        return self.ask(f"Greet {next(self._names)}")
+
+    def teach(self, count, policy=greet, name="ann"):
+        """Put some questions, one after another. Gives how many turns the person took."""
+        return sum(bool(self.ask_next()) and self.work(policy, name) for _ in range(count))
+
+    def steer(self, **learner):
+        study_files.change(self.context, self.id, {"learner": learner})
+        self.run()
+
+    def report(self):
+        return reports.report(self.context, self.id)

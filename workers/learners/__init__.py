@@ -1,0 +1,1 @@
+"""Learners on the cluster: their advice, their training, and the language model."""

@@ -1,0 +1,88 @@
+"""A model in this process. It is built from its versions, and kept up with them."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from time import monotonic
+
+from hch.history import Transcript
+from hch.imitation.learning import Guess, Model
+from hch.turns import Turn
+from store.database import Database, Document, StoreFailure
+from store.learners import models
+from store.studies import values
+
+MAX_LOADED = 64
+KEEP_ALIVE_SECONDS = 3
+MAX_EXPLANATION = 10_000
+MAX_FAULT = 500
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    model: Model
+    version: int
+
+
+_loaded: dict[str, _Loaded] = {}  # The least lately used first.
+
+
+def label(model: Document) -> str:
+    return f"{model['kind']}, version {model['version']}"
+
+
+def guess(
+    db: Database, model: Document, transcript: Transcript, turn: Turn, keep_alive: Callable[[], object]
+) -> Guess | None:
+    """A model that fails has no guess, so its turn goes to a person. The fault is kept for the researcher."""
+    try:
+        found = load(db, model, keep_alive).advise(transcript, turn, model["asked"])
+        found = found and replace(
+            found,
+            action=storable(found.action),
+            confidence=float(found.confidence),
+            explanation=storable(found.explanation[:MAX_EXPLANATION]),
+            lessons=tuple(map(str, found.lessons)),
+        )
+    except StoreFailure:
+        raise
+    except Exception as error:
+        report(db, model, error)
+        return None
+    if model.get("fault"):
+        models.note_fault(db, model["_id"], None)
+    return found
+
+
+def report(db: Database, model: Document, error: Exception) -> None:
+    fault = storable(f"{type(error).__name__}: {error}"[:MAX_FAULT])
+    if fault != model.get("fault"):
+        log.error("%s failed", label(model), exc_info=error)
+        models.note_fault(db, model["_id"], fault)
+
+
+def load(db: Database, model: Document, keep_alive: Callable[[], object]) -> Model:
+    """After a retraction the model is built anew, so that nothing of the lesson can be left in it."""
+    had = _loaded.pop(model["birth"], None)
+    versions = models.versions(db, model["_id"], had.version if had else 0, model["version"])
+    if had and any(version["removed"] for version in versions):
+        return load(db, model, keep_alive)
+    had = had or _Loaded(values.load(db, model["learner"]).new_model(), 0)
+    removed = {entry for version in versions for entry in version["removed"]}
+    added = [entry for version in versions for entry in version["added"] if entry not in removed]
+    renewed = monotonic()
+    for entry, lesson in models.lessons(db, model["_id"], added):
+        had.model.learn(entry, lesson)
+        if monotonic() > renewed + KEEP_ALIVE_SECONDS:
+            keep_alive()
+            renewed = monotonic()
+    _loaded[model["birth"]] = _Loaded(had.model, max(had.version, model["version"]))
+    if len(_loaded) > MAX_LOADED:
+        del _loaded[next(iter(_loaded))]
+    return had.model
+
+
+def storable(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,84 @@
+"""The study's own learner, which stands between the memo and the crowd and learns from what people do."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from hch.history import History, Transcript
+from hch.imitation.learning import Guess, Lesson
+from hch.turns import Turn
+from hch.values import fingerprint
+from store.database import Document
+from store.learners import checks, models
+from store.learners.settings import LANGUAGE_MODEL
+from store.studies.records import Entry
+from workers.context import Context
+from workers.learners import language_model, loading, oversight
+from workers.learners.kinds import Chosen
+from workers.studies import memo, seam
+from workers.studies.seam import Scene
+
+LESSONS_AT_ONCE = 200
+
+
+def advise(scene: Scene, transcript: Transcript, turn: Turn) -> seam.Guess | None:
+    settings = scene.study.settings
+    name_turn = scene.shared_turn_id if settings.memo else scene.own_turn_id
+    turn_id = name_turn(transcript, turn)
+    guess, by = _guess(scene, transcript, turn)
+    if guess is None:
+        return None
+    if oversight.obeys(settings.learner, guess, turn_id):
+        return seam.Guess(guess.action, by, guess.explanation, guess.lessons)
+    sure = guess.confidence >= settings.learner.threshold
+    oversight.record(scene, turn_id, transcript, turn, guess, by=by, sure=sure)
+    return None
+
+
+def hear(context: Context, entry: Entry) -> None:
+    """People have settled a turn: that scores the guess at it, and is a lesson."""
+    db = context.db
+    listening = models.routed(db, entry.study, entry.place, entry.form.kind)
+    if listening:
+        meaning = oversight.meaning(entry.form, entry.action)
+        checks.score(db, entry.study, entry.key, entry.id, entry.action, meaning)
+    for model in listening:
+        if model["kind"] != LANGUAGE_MODEL:
+            models.add_lessons(db, model["_id"], _lessons([entry]))
+
+
+def _guess(scene: Scene, transcript: Transcript, turn: Turn) -> tuple[Guess | None, str]:
+    model = _model(scene, turn)
+    if model["kind"] == LANGUAGE_MODEL:
+        guess = None if scene.resumed else language_model.guess(scene, transcript, turn)
+        return guess, scene.study.settings.learner.llm_model
+    if "filled" not in model:
+        model = _filled(scene, model)
+    return loading.guess(scene.db, model, transcript, turn, scene.keep_alive), loading.label(model)
+
+
+def _model(scene: Scene, turn: Turn) -> Document:
+    """Each place and kind of turn has a model, as it has a part of the memo."""
+    kind = scene.study.settings.learner.kind
+    name = {"study": scene.study.id, "kind": kind, "place": turn.place, "form": turn.form.kind}
+    model_id = fingerprint(repr(name))
+    found = models.consult(scene.db, model_id)
+    return found or models.create(scene.db, model_id, Chosen(kind), routed=True, **name)
+
+
+def _filled(scene: Scene, model: Document) -> Document:
+    """A learner that is switched on late begins with all that people have done."""
+    db, model_id = scene.db, model["_id"]
+    everything = memo.taught(scene.context, scene.study.id)
+    while some := list(islice(everything, LESSONS_AT_ONCE)):
+        ours = (
+            each for each in some if (list(each.place), each.form.kind) == (model["place"], model["form"])
+        )
+        models.add_lessons(db, model_id, _lessons(ours))
+        models.publish(db, model_id)
+        scene.keep_alive()
+    models.mark_filled(db, model_id)
+    return models.get(db, model_id)
+
+
+def _lessons(entries: Iterable[Entry]) -> list[tuple[str, Lesson]]:
+    return [(each.id, Lesson(History[str]().add(*each.transcript), each.action)) for each in entries]
