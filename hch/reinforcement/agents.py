@@ -4,10 +4,9 @@ from dataclasses import field, replace
 from typing import Any, Self, TypedDict, Unpack
 
 from hch.agent import Agent, Step, Steps, checked
-from hch.effects import Report
 from hch.history import History, Transcript
 from hch.imitation.imitator import AUDIT_RATE, THRESHOLD, should_audit
-from hch.imitation.learning import Advice, Advise, Guess, Lesson, Model, Teach
+from hch.imitation.learning import Advice, Advise, Follow, Guess, Lesson, Model, Teach
 from hch.reinforcement.candidates import Actions
 from hch.reinforcement.judges import Episode, Judge, Reward, judge_of_actions, judge_of_explanations
 from hch.reinforcement.model import INFO_REWARD, REWARD, RewardLearner
@@ -62,26 +61,22 @@ class RewardedAgent(Agent[str]):
         return self.learner.model
 
     def step(self, observation: str, turn: Turn) -> Step[str]:
-        transcript = self.transcript.add(observation)
+        transcript, expert, shown = self.transcript.add(observation), self.expert, None
         advice: Advice = yield Advise(self.learner, transcript, turn)
-        guess, expert = advice.guess or Guess("", 0.0, "No candidate fits this turn."), self.expert
-        sure = advice.guess is not None and guess.confidence >= self.learner.threshold
+        sure = advice.guess if advice.is_sure(self.learner.threshold) else None
         if expert and (not sure or should_audit(advice, self.audit_rate, self.learner.seed)):
-            shown, after = yield from checked(expert, transcript, turn)
-            audited = guess if sure and not guess.details.get("departs") else None
+            shown, expert = yield from checked(expert, transcript, turn)
+            audited = sure if sure and not sure.details.get("departs") else None
             yield Teach(self.learner, Lesson(transcript, shown), audited)
             advice = yield Advise(self.learner, transcript.add(shown), turn)
-            guess = advice.guess or Guess(shown, 1.0)
-            expert = after if guess.action == shown else expert.informed(observation, guess.action)
-        elif expert:
-            expert = expert.informed(observation, guess.action)
-        yield Report(observation, guess.action, "learner", guess.explanation)
+        guess = advice.guess or Guess(shown or "", 0.0, "No candidate fits this turn.")
+        if guess.action != shown:
+            expert = self.expert and self.expert.informed(observation, guess.action)
+            yield Follow(transcript, turn, replace(advice, guess=guess))
         for question in guess.details.get("questions", ()):
             yield from self._have_judged(transcript, question, turn)
-        transcript = transcript.add(guess.action)
-        return guess.action, replace(
-            self, expert=expert, transcript=transcript, explanation=guess.explanation
-        )
+        after = replace(self, expert=expert, transcript=transcript.add(guess.action))
+        return guess.action, replace(after, explanation=guess.explanation)
 
     def informed(self, observation: str, action: str) -> Self:
         expert = self.expert and self.expert.informed(observation, action)
@@ -131,6 +126,8 @@ def _agent(
         raise ValueError("With no expert, actions must hold at least one action.")
     if min(capability or 0, curiosity) < 0:
         raise ValueError("Neither capability nor curiosity can be negative.")
+    if not (0 <= threshold <= 1 and 0 <= audit_rate <= 1):
+        raise ValueError("threshold and audit_rate are from 0 to 1.")
     judges = {REWARD: judge_of_actions(reward, compare, explained=info_reward is not None)}
     if info_reward is not None:
         judges[INFO_REWARD] = judge_of_explanations(info_reward, compare)
