@@ -20,7 +20,9 @@ from parley.evidence.unaided import unaided
 def test_curves_prints_a_table_and_writes_a_picture_and_its_data(tmp_path):
     options = f"--size 4 --instances 3 --held-out 2 --seeds 2 --processes 1 --out {tmp_path}"
     result = subprocess.run(
-        [sys.executable, "-m", "parley", "curves", "Union-Find", *options.split()], capture_output=True, text=True
+        [sys.executable, "-m", "parley", "curves", "Union-Find", *options.split()],
+        capture_output=True,
+        text=True,
     )
     assert all(method in result.stdout for method in METHODS), result.stderr
     rows = list(csv.DictReader((tmp_path / "curves.csv").read_text().splitlines()))
@@ -58,7 +60,9 @@ def test_with_shuffled_demonstrations_a_learner_fails():
     for number, (lesson, action) in enumerate(zip(lessons, actions, strict=True)):
         shuffled.learn(str(number), replace(lesson, action=action))
     held_out = [instance("union-find", 16, f"held out {seed}") for seed in range(20)]
-    right = [sum(is_right(HCH(unaided(model)), each) for each in held_out) for model in (imitator.model, shuffled)]
+    right = [
+        sum(is_right(HCH(unaided(model)), each) for each in held_out) for model in (imitator.model, shuffled)
+    ]
     assert right[0] >= 15 and right[1] == 0
 
 

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 import hch
-from hch import HCH, Human, StatelessAgent, parse_agent, parse_message, registered
+from hch import Human, StatelessAgent, parse_agent, parse_message, registered
 from hch.amplification.ensemble import PROPOSE
 from hch.expressions import USAGE
 from hch.values import documents, dump, load
@@ -149,7 +149,9 @@ def test_the_library_and_the_cluster_agree(context, expression):
     question = lab.ask(posed(agent, SUM))
     assert lab.work(person) > 0
     amplified = agent.on_messages or any(word in expression for word in ("amplify", "Meta", "1)", "4)"))
-    assert lab.question(question).answer == act(agent, SUM)[0] == (TASK.truth(SUM) if amplified else "unknown")
+    assert (
+        lab.question(question).answer == act(agent, SUM)[0] == (TASK.truth(SUM) if amplified else "unknown")
+    )
 
 
 def test_compositions_suspend_at_a_person_and_resume_after_a_restart(own_cluster):
