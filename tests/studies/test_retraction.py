@@ -7,7 +7,7 @@ from store.studies.tables import ASKS, QUESTIONS, TURNS
 from tests.studies.lab import Lab, sum_of, summing
 from workers.studies import memo, people, questions, retraction
 
-SUMS = [sum_of(1, 2, 3, 4), sum_of(3, 4, 5), sum_of(1, 2), sum_of(1, 2, 3, 4)]
+SUMS = [sum_of(1, 2, 3), sum_of(3, 4), sum_of(1), sum_of(1, 2, 3)]
 
 
 def misreading_3(transcript):
@@ -44,21 +44,21 @@ def outcome(lab, asked):
 def test_the_result_equals_a_run_in_which_the_action_never_happened(context, settings):
     clean, lab = Lab(context, **settings), Lab(context, **settings)
     expected, asked = outcome(clean, run(clean, summing)), run(lab, misreading_3)
-    assert [lab.question(each).answer for each in asked] == ["37", "39", "3", "37"]
+    assert [lab.question(each).answer for each in asked] == ["33", "34", "1", "33"]
     for turn in lab.find(TURNS, action="reply 30"):
         retract(lab, entry=turn["entry"])
     lab.work(summing)
     compared = 3 if "ALBA" in str(settings) else 4  # There the last is a memo hit only if it comes second.
     assert outcome(lab, asked)[:compared] == expected[:compared]
-    assert [lab.question(each).answer for each in asked] == ["10", "12", "3", "10"]
+    assert [lab.question(each).answer for each in asked] == ["6", "7", "1", "6"]
     assert lab.question(asked[2]).revision == 1
-    assert lab.finish(lab.ask(SUMS[0]), summing) == "10"
+    assert lab.finish(lab.ask(SUMS[0]), summing) == "6"
 
 
 @pytest.mark.parametrize("remembers", [True, False])
 def test_people_are_asked_only_what_depended_on_it_and_the_old_revision_is_kept(context, remembers):
     lab, screens = Lab(context, memo=remembers), []
-    question = lab.ask(SUMS[0], known="10")
+    question = lab.ask(sum_of(1, 2, 3, 4), known="10")
     lab.work(misreading_3)
     before = lab.steps(question)
     memo.empty(context, lab.id)
