@@ -1,6 +1,6 @@
 """Right answers at size 64: faultless overseers, then 5% of errors with 1 and with 3 answers a turn.
 
-A few questions are rehearsed on a cluster. Many more go through the library, with the same overseer, slips
+One question a task is rehearsed on a cluster. Fifty go through the library, with the same overseer, slips
 and rule for resolving answers. The memo is off, so that questions fail independently.
 """
 
@@ -36,7 +36,7 @@ def is_right_in_the_library(task: str, size: int, seed: int, habits: Habits, ans
 @click.command(help=__doc__)
 @click.option("--quick", is_flag=True, help="Size 8, and few questions.")
 def main(quick: bool) -> None:
-    size, few, many = (8, 1, 5) if quick else (64, 2, 100)
+    size, few, many = (8, 1, 5) if quick else (64, 1, 50)
     with Report(f"Right answers at size {size}") as report, fresh_cluster() as cluster:
         for error_rate, answers in CONDITIONS:
             settings = StudySettings(name="Accuracy", memo=False, answers_per_turn=answers, lease_seconds=30)

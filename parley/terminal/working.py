@@ -1,6 +1,5 @@
 """Answering turns at the terminal."""
 
-import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +9,7 @@ from typing import TypeVar, cast, get_args
 import click
 
 from hch.terminal import layout
+from parley.terminal.answers import printable
 from parley.terminal.typists import Typist
 from parley.terminal.waiting import patiently
 from store.database import StoreAway, StoreFailure
@@ -30,12 +30,10 @@ HELP = {
     "/flag REASON [NOTE]": f"Tell the researcher that it is {' or '.join(get_args(Flag))}.",
     "/quit": "Give the turn back and stop. So do Ctrl-D and Ctrl-C.",
 }
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def say(text: str, **options: bool) -> None:
-    """Other people's text must not steer the terminal."""
-    click.secho(_CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text), **options)  # type: ignore[arg-type]
+    click.secho(printable(text), **options)  # type: ignore[arg-type]
 
 
 def _insist(request: Callable[[], T]) -> T:

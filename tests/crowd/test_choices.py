@@ -44,6 +44,31 @@ def test_members_who_disagree_discuss_propose_and_vote(context, new_lab, sit, ne
     assert lab.answer_to(question_id) == "<i>blue</i>"
 
 
+@pytest.fixture
+def judging(new_lab, monkeypatch):
+    """Makes a study whose every turn has the given form."""
+
+    def make(form):
+        def respond(self, _, turn):
+            return consult(self, self.transcript.add(form.screen()), replace(turn, form=form))
+
+        consult = Human.respond
+        monkeypatch.setattr(Human, "respond", respond)
+        return new_lab(agent="Human")
+
+    return make
+
+
+def test_a_judge_may_say_that_they_cannot_tell(judging, sit):
+    lab = judging(Compare("one", "other", "explanation"))
+    question_id = lab.ask("judge")
+    page = sit(lab)
+    expect(page.get_by_text("Whose last explanation is better?")).to_be_visible()
+    button(page, "I cannot tell").click()
+    expect_heading(page, "No questions are left")
+    assert lab.answer_to(question_id) == "unknown"
+
+
 @pytest.mark.parametrize(
     ("form", "label", "action"),
     [
@@ -56,16 +81,8 @@ def test_members_who_disagree_discuss_propose_and_vote(context, new_lab, sit, ne
     ],
     ids=["score", "compare"],
 )
-def test_a_judgement_is_chosen_and_survives_a_reload(
-    new_lab, sit, new_page, monkeypatch, form, label, action
-):
-    respond = Human.respond
-    monkeypatch.setattr(
-        Human,
-        "respond",
-        lambda self, _, turn: respond(self, self.transcript.add(form.screen()), replace(turn, form=form)),
-    )
-    lab = new_lab(agent="Human")
+def test_a_judgement_is_chosen_and_survives_a_reload(judging, sit, new_page, form, label, action):
+    lab = judging(form)
     question_id = lab.ask("judge")
     page = sit(lab, new_page(viewport=PHONE))
     choice = page.get_by_role("radio", name=label, exact=True)

@@ -31,7 +31,7 @@ def test_piped_commands_answer_a_question_and_end_with_the_input(cluster, study_
 
     assert done.returncode == 0, done.stderr
     assert "there is no #9" in done.stderr
-    assert "what is �[2J in #0?" in done.stdout
+    assert r"what is \x1b[2J in #0?" in done.stdout
     assert "@1: é\n@2: é" in done.stdout
     assert answer_to(cluster, question_id) == "@ says (the box)"
 

@@ -139,7 +139,7 @@ const SUBMIT = {
   "ask-form": sendRows,
   "command-form": () => send(command.value, command),
   "text-form": (button) => (button?.value ? send(button.value) : send(text.value, text)),
-  "choice-form": () => send(choices.read().join(", ") || "none"),
+  "choice-form": (button) => send(button?.value || choices.read().join(", ") || "none"),
 };
 
 composer.addEventListener("submit", (event) => {
