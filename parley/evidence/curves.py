@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from hch import ALBA, HCH, Imitator, Memoizer, TooManyMistakes, TurnCapReached, amplify, parse_message
@@ -11,6 +12,9 @@ from parley.evidence.overseer import ScriptedOverseer
 from parley.evidence.unaided import NOBODY, Unsure, unaided
 
 PLAIN, MEMO, IMITATOR, DISTILLED = "plain HCH", "memo", "imitator", "ALBA"
+
+_parsed = lru_cache(maxsize=256)(parse_message)
+"""Every method meets the same instances, and the held-out ones many times."""
 
 Pair = tuple[Agent[Any], Agent[Any]]
 """An agent, and one that has all that it has learnt and no overseer."""
@@ -82,7 +86,7 @@ def curve(run: Run) -> list[Point]:
 
 def is_right(agent: Agent[Any], posed: Instance) -> bool:
     try:
-        answer, _ = agent.act(parse_message(posed.question) if agent.on_messages else posed.question)
+        answer, _ = agent.act(_parsed(posed.question) if agent.on_messages else posed.question)
     except (Unsure, TooManyMistakes, TurnCapReached):
         return False
     return str(answer) == posed.answer

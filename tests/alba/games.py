@@ -49,6 +49,11 @@ class Tools:
 GAMES = {"largest": Largest(), "recipient": Recipient(), "tools": Tools()}
 
 
+def first_number(observations, actions):
+    """A flawed expert at `Largest`."""
+    return observations[-1].split()[3].rstrip(",")
+
+
 @dataclass(eq=False)
 class Referee:
     """Counts its calls, and misjudges each worth by normal `noise`."""

@@ -9,13 +9,9 @@ from hch import HCH, Human, HybridLearner, IntrinsicRL, StatelessAgent, distill,
 from hch.history import History
 from hch.reinforcement.critic import allowance
 from parley.evidence.overseer import ScriptedOverseer
-from tests.alba.games import GAMES, TOOLS, Referee, play, train
+from tests.alba.games import GAMES, TOOLS, Referee, first_number, play, train
 
 LARGEST = GAMES["largest"]
-
-
-def first_number(observations, actions):
-    return observations[-1].split()[3].rstrip(",")
 
 
 @pytest.mark.parametrize("feedback", ["score", "compare"])

@@ -1,0 +1,62 @@
+"""The learners that go by a reward, and the depth that each level of ALBA reaches. All judges are scripts."""
+
+from statistics import mean
+
+import click
+
+from benchmarks.harness import Report
+from hch import HybridLearner, StatelessAgent
+from parley.evidence.depth import BUDGET, CAPABILITY, climb, distilled, memorised, undistilled
+from parley.evidence.ladders import LADDERS
+from tests.alba.games import GAMES, Referee, first_number, play, train
+
+EPISODES = 1000
+NOISE = 0.1
+FEEDBACK = ("score", "compare")
+
+
+def rewards(seeds: range) -> None:
+    with Report(f"{EPISODES:,} episodes, noise {NOISE}, {len(seeds)} seeds. The best reward is 1") as report:
+        for name, game in GAMES.items():
+            for feedback in FEEDBACK:
+                runs = [train(game, feedback, EPISODES, seed, NOISE) for seed in seeds]
+                overall = mean(mean(earned) for earned, _ in runs)
+                late = min(mean(earned[EPISODES // 2 :]) for earned, _ in runs)
+                asked = max(calls for _, calls in runs) / EPISODES
+                figure = f"{overall:.3f} in all, second half at worst {late:.3f}, asked at most {asked:.1%}"
+                report.add(f"{name}, {feedback}", figure, "0.95, under 10%", late >= 0.95 and asked < 0.1)
+        game, expert = GAMES["largest"], StatelessAgent(first_number)
+        flawed = mean(mean(play(expert, game, 300, seed)[150:]) for seed in seeds)
+        for feedback in FEEDBACK:
+            hybrids = [HybridLearner(expert, getattr(Referee(game, NOISE), feedback), seed=s) for s in seeds]
+            late = mean(mean(play(hybrid, game, 300, seed)[150:]) for seed, hybrid in enumerate(hybrids))
+            figure = f"{late:.3f} in episodes 151 to 300, and its expert {flawed:.3f}"
+            report.add(f"hybrid, {feedback}", figure, "above the expert", late > flawed)
+
+
+def depths(each: int) -> None:
+    with Report(f"ALBA, budget {BUDGET} and capability {CAPABILITY:,}, {each} questions a depth") as report:
+        for task in LADDERS:
+            for level in range(4):
+                alba, memo, bare = (
+                    climb(task, make, level, each) for make in (distilled, memorised, undistilled)
+                )
+                shares = " ".join(f"{share:.0%}" for share in alba.right)
+                deeper = min(alba.right[:-1]) >= 0.95 and alba.right[-1] <= 0.05
+                report.add(f"{task} {level}: right by depth", shares, f"solves up to depth {level}", deeper)
+                turns = f"{alba.human_turns:,}; memo {memo.human_turns:,}; undistilled {bare.human_turns:,}"
+                report.add(f"{task} {level}: turns for {alba.questions}", turns)
+
+
+@click.command(help=__doc__)
+@click.argument("part", required=False, type=click.Choice(["rewards", "depths"]))
+@click.option("--quick", is_flag=True)
+def main(part: str | None, quick: bool) -> None:
+    if part != "depths":
+        rewards(range(1 if quick else 5))
+    if part != "rewards":
+        depths(2 if quick else 10)
+
+
+if __name__ == "__main__":
+    main()
