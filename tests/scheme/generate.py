@@ -13,7 +13,7 @@ _ANY_TYPE = """
 (let ((x <n>) (y <n>) (z <n>)) <a+x> <T+x y z>)
 (let* ((x <n>) (y <n+x>) (x <n+y>)) <T+x y>)
 (let ((p <n>) (q <n>) (r <n>) (s <n>) (t <n>) (u <n>) (v <n>) (w <n>)) <T+p q r s t u v w>)
-(let () (define d <n>) (define (g y) <T+y d>) (g <n+d>))
+(let () (define d <n->) (define (g y) <T+y d>) (g <n+d>))
 (letrec ((up (lambda (x) (if (< 0 x) (down (- x 1)) <T+x>))) (down (lambda (x) (up x)))) (up 3))
 (let again ((i 3) (y <n>)) (if (< 0 i) (again (- i 1) <n+y>) <T+y>))
 (do ((i 0 (+ i 1)) (y <n> <n+y>)) ((= i 2) <T+y>) <a+y>)
@@ -106,7 +106,7 @@ def program(choose, depth=4, portable=False):
         if kind in "xp":
             return choose(variables if kind == "x" else procedures)
         if kind == "a" and (portable or choose([True, False])):
-            kind = choose("nbl")
+            kind = choose(["n", "b", "l"])
 
         def hole(found):
             if found[2] == "-":  # A place that sees no local variable.
