@@ -60,6 +60,7 @@ class Pending:
 
 @dataclass(frozen=True)
 class Step:
+    id: str
     position: int
     at: datetime
     observation: str

@@ -69,6 +69,15 @@ def test_the_page_says_who_or_what_gave_each_step(client, context):
     assert "ask count 0 memo first given by Ann" in again
 
 
+def test_a_learners_step_leads_to_its_lessons(client, context):
+    lab = Lab(context, routing="learner", learner={"audit_rate": 0})
+    for number in range(20):
+        question_id = lab.ask(f"echo {number}")
+        lab.work(lambda transcript: f"reply {transcript[0].split()[-1]}")
+    [lessons] = links(client.get(f"/questions/{question_id}"), "/learner/steps/")
+    assert "reply 19" in words(client.get(lessons))
+
+
 def test_cancelling_a_question(client, context):
     lab = Lab(context)
     question_id = lab.ask("count 3")

@@ -108,6 +108,13 @@ def test_changes_as_they_are_typed(context):
     assert (changed.assignment, changed.recruitment.completion_code) == ("isolation", "007")
 
 
+def test_naming_a_learner_routes_turns_to_it(context):
+    changed = study_files.change(
+        context, Lab(context).id, study_files.typed_changes(["learner.kind=imitator"])
+    )
+    assert changed.settings.routing == "learner"
+
+
 def test_lowering_k_settles_an_open_turn(client, context):
     lab = Lab(context, answers_per_turn=3)
     question_id = lab.ask("count 0")
