@@ -15,8 +15,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
 Fetch = Callable[[str], str]
 """Gives the JSON of the value with a digest."""
 
+LONG_TEXT = 10_000
+"""A longer text is a document of its own, so that the transcripts which hold it stay small and share it."""
+
 F = TypeVar("F", bound=Callable[..., Any])
 
+_SCALARS = (str, int, float, type(None))
+_SEQUENCES = (tuple, list)
 _kinds: dict[str, type["Value"]] = {}
 _functions: dict[str, Callable[..., Any]] = {}
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
@@ -91,13 +96,18 @@ def dump(data: object) -> str:
 def documents(data: object, stored: Callable[[Value], bool]) -> Iterator[tuple[str, str]]:
     """The digest and JSON of each value within `data`, but for those that are `stored` and their parts."""
     seen: set[str] = set()
-    stack = list(_values_in(data))
+    stack = _values_in(data)
     while stack:
         value = stack.pop()
         if value.digest not in seen and not stored(value):
             seen.add(value.digest)
             content = _content(value)
-            yield value.digest, _to_json({name: _encode(part, _name_of) for name, part in content.items()})
+            encoded = {name: _encode(part, _name_of) for name, part in content.items()}
+            if len(text := _to_json(encoded)) > LONG_TEXT:
+                long: dict[str, str] = {}
+                text = _to_json(_set_aside(encoded, long))
+                yield from long.items()
+            yield value.digest, text
             stack.extend(_values_in(content))
 
 
@@ -115,13 +125,16 @@ def _content(value: Value) -> dict[str, object]:
     return {name: getattr(value, name) for name in value._content}
 
 
-def _values_in(data: object) -> Iterator[Value]:
-    if isinstance(data, Value):
-        yield data
-    elif isinstance(data, tuple | list | dict):
-        for part in data.items() if isinstance(data, dict) else data:
-            if not isinstance(part, str):
-                yield from _values_in(part)
+def _values_in(data: object) -> list[Value]:
+    found, parts = [], [data]
+    for part in parts:
+        if isinstance(part, Value):
+            found.append(part)
+        elif isinstance(part, _SEQUENCES):
+            parts += part
+        elif isinstance(part, dict):
+            parts += part.items()
+    return found
 
 
 def _hash(root: Value) -> None:
@@ -139,15 +152,28 @@ def _hash(root: Value) -> None:
 
 
 def _encode(data: object, name: Callable[[object], str]) -> object:
-    if data is None or isinstance(data, str | int | float):
+    if isinstance(data, _SCALARS):
         return data
     if isinstance(data, Value):
         return {"value": data.digest}
-    if isinstance(data, tuple | list):
+    if isinstance(data, _SEQUENCES):
         return [_encode(part, name) for part in data]
     if isinstance(data, dict):
         return {"dict": _encode(list(data.items()), name)}
     return {"function": name(data)}
+
+
+def _set_aside(encoded: object, long: dict[str, str]) -> object:
+    """Put each long text in `long`, and its digest in its place."""
+    match encoded:
+        case str() if len(encoded) > LONG_TEXT:
+            long[digest := f"text:{fingerprint(encoded)}"] = _to_json(encoded)
+            return {"text": digest}
+        case list():
+            return [_set_aside(part, long) for part in encoded]
+        case dict():
+            return {key: _set_aside(part, long) for key, part in encoded.items()}
+    return encoded
 
 
 def _name_of(function: object) -> str:
@@ -173,6 +199,8 @@ def _decode(data: Any, fetch: Fetch) -> Any:
             value = object.__new__(_look_up(_kinds, digest.rpartition(":")[0]))
             value.__dict__.update(_digest=digest, _fetch=fetch)
             return value
+        case {"text": digest}:
+            return json.loads(fetch(digest))
         case {"dict": pairs}:
             return dict(_decode(pairs, fetch))
         case {"function": name}:

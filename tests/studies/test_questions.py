@@ -213,3 +213,10 @@ def test_the_log_carries_the_questions_id(context, caplog):
         "retraction ID has ended revision 1",
         "revision 2 has begun",
     ]
+
+
+def test_a_transcript_may_be_larger_than_a_document_of_mongos(context):
+    lab, long = Lab(context), "😀" * 450_000
+    question = lab.ask(f"Read ({long})")
+    screens = [lab.answer(command) for command in ["view #0"] * 4 + ["reply #0"]]
+    assert [*screens[1:], lab.question(question).answer] == [long] * 5
