@@ -59,6 +59,8 @@ class Rule:
         run = sum(example.order > self.wrong[-1].order for example in self.right)
         if run <= len(self.wrong) or (run < SETTLED and self._looks_wrong(facts)):
             return 0
+        if self._has_only_failed(facts):
+            return 0
         return run - len(self.wrong)
 
     def explain(self, scene: Scene, facts: Facts) -> str:
@@ -81,6 +83,16 @@ class Rule:
     def _looks_wrong(self, facts: Facts) -> bool:
         right, wrong = (max(likeness(facts, each) for each in side) for side in (self.right, self.wrong))
         return wrong > right
+
+    def _has_only_failed(self, facts: Facts) -> bool:
+        """Where a screen has a few possible words, each may be fine alone and their combination not."""
+        slots = self.condition.slots
+        few = [each for each in slots if (each.name, each.back) == ("token", 0) and not slots[each].is_open]
+        right, wrong = (
+            any(all(each.facts.get(aspect) == facts[aspect] for aspect in few) for each in side)
+            for side in (self.right, self.wrong)
+        )
+        return wrong and not right
 
     def _pattern(self, scene: Scene, back: int) -> str:
         line, constants, pattern, done = scene.lines[back], self.condition.constants, "", 0

@@ -15,6 +15,7 @@ from hch.imitation.scenes import Facts, Line, Scene, Source, line_of
 from hch.imitation.sources import Constant, sources_of
 
 MAX_ACTIONS = 8
+MAX_PIECES = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +79,8 @@ class Template:
 def cut(example: Example, *, aligned: bool, runs: bool) -> list[Piece]:
     """The example's action in pieces: a token each, or with `runs` each the longest that the scene holds."""
     action, pieces, done = example.action, [], 0
-    for first, last in _runs(example) if runs else ((index, index) for index in range(len(action.tokens))):
+    spans = list(_runs(example)) if runs else [(index, index) for index in range(len(action.tokens))]
+    for first, last in spans if len(spans) <= MAX_PIECES else [(0, len(action.tokens) - 1)]:
         text = line_of(action.between(first, last) or "")
         sources = sources_of(text, example.scene, aligned=aligned)
         pieces.append(Piece(action.text[done : action.starts[first]], tuple(sources)))
