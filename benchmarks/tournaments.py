@@ -122,7 +122,7 @@ def main(quick: bool) -> None:
     with fresh_cluster() as cluster, Report("Tournaments" + ("" if COMPILED else ", not compiled")) as report:
         small, _ = run_field(cluster, write_field(cluster, CHEAP, 10))  # Also starts the sandboxes.
         large_id = cheap_fields(cluster, report, 300, 1000)
-        hungry_field(cluster, report, 150 if quick else 300)
+        hungry_field(cluster, report, 80 if quick else 150)
         pages(cluster, report, small["id"], large_id)
         beside_a_large_one(cluster, report)
 

@@ -9,19 +9,11 @@ from click.testing import CliRunner
 from parley.cli import main
 from scheme.tournament.rules import Rules
 from store.tournaments.packs import PACKS
+from tests.scheme.test_examples import PUBLISHED
 from tests.support.waiting import wait_for
 from tests.tournaments.fields import COOPERATE, DEFECT, SAMPLES, by_plain_loop, exported, picky, rows
 from workers.examples import EXAMPLES
 from workers.tournaments import hosting, status
-
-PUBLISHED = {  # From matrix.csv in ColombanD/open-source-game-theory: the row's move against each column.
-    "cooperate": "CCCCCC",
-    "defect": "DDDDDD",
-    "dbot": "DCDCCC",
-    "obot": "CDDDDD",
-    "tit-for-tat": "CDDCCD",
-    "ebot": "DDDCCC",
-}
 
 
 @pytest.fixture
