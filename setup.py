@@ -2,6 +2,7 @@
 
 import os
 import runpy
+from contextlib import suppress
 from pathlib import Path
 from sysconfig import get_config_var
 
@@ -16,6 +17,7 @@ JOBS = min(os.cpu_count() or 1, 8)
 
 # Without contraction, a * b + c is rounded twice on every processor, as Python rounds it.
 FLAGS = ["-O2", "-g0", "-ffp-contract=off", "-fno-plt"] if os.name == "posix" else []
+ALWAYS_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
 DIRECTIVES = {"language_level": 3, "auto_pickle": False, "binding": False, "always_allow_keywords": False}
 
 # These modules take C types from their annotations too. In the others, the .pxd alone gives them.
@@ -50,6 +52,14 @@ class BuildIfPossible(build_ext):
             (in_c,) = cythonize(each, build_dir="build/cython", compiler_directives=directives, quiet=True)
             each.sources = in_c.sources
         super().build_extensions()
+
+    def build_extension(self, ext: Extension) -> None:
+        if FLAGS and ext.name in ("scheme.core.machine", "scheme.core.environment"):
+            ext.extra_compile_args = [*FLAGS, ALWAYS_INLINE]
+            with suppress(CCompilerError):  # A compiler may refuse this, and it only adds speed.
+                return super().build_extension(ext)
+            ext.extra_compile_args = FLAGS
+        return super().build_extension(ext)
 
     def _try_the_compiler(self) -> None:
         probe = Path(self.build_temp, "probe.c")

@@ -43,6 +43,8 @@ cdef class Procedure:
     pass
 
 
+cdef list _COMMON_CHARS
+
 @cython.locals(pair=Pair)
 cpdef Pair cons(car, cdr)
 

@@ -121,9 +121,15 @@ class Char:
 
 
 def make_char(code: int) -> Char:
+    if code < len(_COMMON_CHARS):
+        return _COMMON_CHARS[code]
     made = Char.__new__(Char)
     made.code = code
     return made
+
+
+_COMMON_CHARS: list[Char] = []
+_COMMON_CHARS += [make_char(code) for code in range(256)]
 
 
 def is_code_point(code: int) -> bool:

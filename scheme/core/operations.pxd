@@ -3,6 +3,7 @@ cimport cython
 from scheme.core.data cimport Char, Empty, Pair, String, Symbol, cons, is_eqv, make_char
 
 cdef object NIL
+cdef list _SMALL
 
 
 cdef class Operation:
@@ -80,3 +81,6 @@ cdef class IsSameChar(Operation):
 
 @cython.locals(number=double, whole="long long")
 cdef long long _natural(value) except -2
+
+@cython.locals(whole=int)
+cdef _number(double number)

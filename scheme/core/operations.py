@@ -82,12 +82,12 @@ class IsEqual(Operation):
 
 class Add(Operation):
     def of(self, x: Any, y: Any) -> object:
-        return float(x) + float(y) if type(x) is float and type(y) is float else None
+        return _number(float(x) + float(y)) if type(x) is float and type(y) is float else None
 
 
 class Subtract(Operation):
     def of(self, x: Any, y: Any) -> object:
-        return float(x) - float(y) if type(x) is float and type(y) is float else None
+        return _number(float(x) - float(y)) if type(x) is float and type(y) is float else None
 
 
 class Multiply(Operation):
@@ -150,6 +150,18 @@ class StringRef(Operation):
             return None
         held, index = x, _natural(y)
         return make_char(ord(held.text[index])) if 0 <= index < len(held.text) else None
+
+
+_SMALL = [float(whole) for whole in range(1024)]
+
+
+def _number(number: float) -> object:
+    """Small whole numbers are made only once."""
+    if 0 <= number < 1024:
+        whole = int(number)
+        if whole == number:
+            return _SMALL[whole]
+    return number
 
 
 def _natural(value: object) -> int:

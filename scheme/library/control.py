@@ -110,7 +110,7 @@ def _apply(m: Machine, callee: object, *arguments: object) -> object:
     values = m.items(arguments[-1])
     if len(arguments) > 1:
         values[:0] = arguments[:-1]
-    return m.jump(Invocation(callee, frame_of(m, values), len(values)), m.frame)
+    return m.tail(Invocation(callee, frame_of(m, values), len(values)), m.frame)
 
 
 @procedure("procedure?", 1)

@@ -31,7 +31,7 @@ class Routine(Node):
             raise m.wrong("a procedure", callee)
         self.price, self.relies = MANY, 0
         self.callee = callee
-        return m.jump(self, m.frame)
+        return m.tail(self, m.frame)
 
     def evaluate(self, m: Machine, frame: Frame) -> object:
         return self.go_on(m, frame, None)
