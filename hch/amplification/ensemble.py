@@ -3,6 +3,7 @@
 Each member opens with what it would do alone. If all say the same, that is the action. Otherwise they
 discuss, each proposes an action, and they vote by approval. A member then goes on as if it had taken the
 winning action, with no memory of the debate, so its transcript is like that of an agent on its own.
+A member that opens with `done` passes.
 """
 
 from collections.abc import Sequence

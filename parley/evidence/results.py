@@ -8,7 +8,7 @@ from statistics import mean
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, NullFormatter, PercentFormatter
 from rich.table import Column, Table
 
 from parley.evidence.curves import DISTILLED, IMITATOR, MEMO, METHODS, PLAIN, Point
@@ -48,6 +48,8 @@ def write_csv(points: Sequence[Point], path: Path) -> None:
 
 def draw(points: Sequence[Point], path: Path) -> None:
     tasks = _tasks(points)
+    spent = [each.human_turns for each in points]
+    span = 10 ** (len(str(min(spent))) - 1), max(100, 1.5 * max(spent))
     figure = Figure(figsize=(max(6, 2.8 * len(tasks)), 6), layout="constrained")
     above, below = figure.subplots(2, len(tasks), sharey="row", squeeze=False)
     for task, accuracy, cost in zip(tasks, above, below, strict=True):
@@ -55,9 +57,12 @@ def draw(points: Sequence[Point], path: Path) -> None:
             _plot(accuracy, _stages(points, task, method), "human_turns", "held_out_accuracy")
             _plot(cost, _stages(points, task, method), "instances", "human_turns")
         accuracy.set(title=task, xscale="log", xlabel="human turns", ylim=(-0.04, 1.04))
-        accuracy.xaxis.set(minor_formatter=NullFormatter(), major_locator=LogLocator(numticks=8))
         accuracy.yaxis.set_major_formatter(PercentFormatter(1))
         cost.set(yscale="log", xlabel="fresh instances")
+        for turns in (accuracy.xaxis, cost.yaxis):
+            turns.set(major_formatter=EngFormatter(sep=""), minor_formatter=NullFormatter())
+        accuracy.set_xlim(span)
+        cost.set_ylim(span)
     above[0].set_ylabel("held-out instances right,\nwith no overseer")
     below[0].set_ylabel("human turns so far")
     figure.legend(*above[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
