@@ -1,0 +1,7 @@
+cimport cython
+
+
+@cython.final
+cdef class Setting:
+    cdef object _seed, _stream
+    cdef public object known, watcher
