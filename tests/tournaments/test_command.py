@@ -57,6 +57,14 @@ def test_all_cells_of_the_published_table(tournament):
     assert {row: "".join(moves[row, column] for column in PUBLISHED) for row in PUBLISHED} == PUBLISHED
 
 
+def test_a_terminal_shows_the_progress_and_stdout_stays_clean(tournament, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    result = tournament("run", *files(["cooperate", "defect"]), "--json")
+    assert json.loads(result.stdout)["id"] in result.stderr
+    assert "3 of 3 matches" in result.stderr
+
+
 def test_every_unreadable_file_is_named_and_a_flag_plays_the_rest(tournament, tmp_path):
     for name, text in {"good": DEFECT, "open": "\n  (lambda (me them)", "empty": ""}.items():
         (tmp_path / f"{name}.scm").write_text(text)
