@@ -1,5 +1,7 @@
 """A study whose agent learns by itself."""
 
+import re
+
 from hch import HCH, Imitator, StatelessAgent, parse_message
 from store.studies.tables import TURNS
 from tests.imitation.greeting import NAMES, Greeting, greet
@@ -40,3 +42,19 @@ def test_a_lesson_falls_with_the_action_that_it_came_from(context):
     assert lab.report().models[0].lessons == 7
     assert (lab.question(question).revision, lab.question(question).status) == (2, "running")
     assert lab.work(greet) == 2
+
+
+def test_alba_is_overseen_and_forgets_in_the_same_way(context):
+    def person(transcript):
+        return greet(transcript) if re.fullmatch(r"Greet \w+", transcript[-1]) else "unknown"
+
+    lab = imitating(context, "ALBA(Human, 0)", shadow=True)
+    lab.teach(10, person)
+    assert (lab.report().turns, lab.report().audits.agreed) == (0, 2)
+    lab.steer(shadow=False)
+    question = lab.ask("Greet Zoe")
+    lab.work(person)
+    assert (lab.question(question).answer, lab.sources(question)["learner"]) == ("reply Hello Zoe", 1)
+    retraction.retract(context, lab.id, participant=lab.person("ann"))
+    lab.run()
+    assert (lab.question(question).status, lab.report().models[0].lessons) == ("running", 0)
