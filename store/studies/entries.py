@@ -9,19 +9,28 @@ from datetime import datetime
 from store.database import Database, Document
 from store.errors import NotFound
 from store.studies import turns, values
-from store.studies.records import Entry, read
+from store.studies.cache import Cache
+from store.studies.records import Entry, Study, read
 from store.studies.tables import TURNS
 from store.studies.writes import ABSENT, EXISTS, chunks
 
 MAX_FALLEN_ACTION = 2000
 
 _SETTLEMENT = ("entry", "action", "authors", "settled", "uses", "voters", "basis")
+_cache = Cache[Document]()
 
 
-def look_up(db: Database, turn_id: str) -> Document | None:
-    return db[TURNS].find_one(
+def look_up(db: Database, study: Study, turn_id: str) -> Document | None:
+    """An entry may have fallen since `study` was read. Whoever uses one checks for that afterwards."""
+    key = (turn_id, study.created, study.strikes)
+    if cached := _cache.get(key):
+        return cached
+    found = db[TURNS].find_one(
         {"_id": turn_id, "entry": EXISTS}, ["entry", "action", "authors", "ask", "memo"]
     )
+    if found:
+        _cache.offer(key, found, len(found["action"]))
+    return found
 
 
 def find(db: Database, entry_id: str) -> Document | None:

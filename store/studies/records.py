@@ -22,6 +22,7 @@ class Study:
     created: datetime
     paused: bool
     memo: int
+    strikes: int
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,8 @@ def listed(db: Database) -> list[Study]:
 
 
 def as_study(document: Document) -> Study:
-    return read(Study, document, settings=StudySettings.model_validate(document["settings"]))
+    settings = StudySettings.model_validate(document["settings"])
+    return read(Study, document, settings=settings, strikes=document.get("strikes", 0))
 
 
 def change(db: Database, study_id: str, settings: StudySettings) -> Study:
@@ -43,6 +44,11 @@ def set_paused(db: Database, study_id: str, paused: bool) -> None:
 
 def empty_memo(db: Database, study_id: str) -> None:
     _update(db, study_id, {"$inc": {"memo": 1}})
+
+
+def count_strike(db: Database, study_id: str) -> None:
+    """Have every process forget the entries of the study that it has cached."""
+    db[STUDIES].update_one({"_id": study_id}, {"$inc": {"strikes": 1}})
 
 
 def accept_batch(db: Database, study_id: str, batch: str) -> None:

@@ -19,7 +19,8 @@ def _where_present(field: str, *keys: str, unique: bool = False) -> IndexModel:
 
 
 STUDIES = Jobs("studies", queue="asks")
-"""settings, created, paused, memo (a number that goes up when the memo is emptied)."""
+"""settings, created, paused, memo (a number that goes up when the memo is emptied), (strikes: a number that
+goes up after entries are struck)."""
 
 QUESTIONS = Jobs(
     "questions",

@@ -5,13 +5,11 @@ from typing import Any
 
 from hch import values
 from store.database import Database
+from store.studies.cache import Cache
 from store.studies.tables import VALUES
 from store.studies.writes import insert_new
 
-MAX_CACHED = 4096
-MAX_CACHED_LENGTH = 2000
-
-_cache: dict[str, str] = {}  # A digest means the same in any database, for good.
+_cache = Cache[str]()  # A digest means the same in any database, for good.
 
 
 def save(db: Database, data: object) -> None:
@@ -19,7 +17,7 @@ def save(db: Database, data: object) -> None:
     found = dict(values.documents(data, values.is_loaded))
     insert_new(db[VALUES], [{"_id": digest, "json": text} for digest, text in found.items()])
     for digest, text in found.items():
-        _remember(digest, text)
+        _cache.offer(digest, text, len(text))
 
 
 def load(db: Database, dumped: str) -> Any:
@@ -32,12 +30,6 @@ def _fetch(db: Database, digest: str) -> str:
     found = db[VALUES].find_one({"_id": digest})
     if found is None:
         raise LookupError(f"The stored value {digest} is missing.")
-    return _remember(digest, found["json"])
-
-
-def _remember(digest: str, text: str) -> str:
-    if len(_cache) >= MAX_CACHED:
-        _cache.clear()
-    if len(text) <= MAX_CACHED_LENGTH:
-        _cache[digest] = text
+    text = str(found["json"])
+    _cache.offer(digest, text, len(text))
     return text

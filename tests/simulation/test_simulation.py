@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from store.jobs import Lease
-from store.studies import asks, turns, values
+from store.studies import asks, cache, entries, turns, values
 from tests.simulation.laws import LAWS
 from tests.simulation.study import SimulatedStudy, parrot
 from tests.simulation.world import World
@@ -27,8 +27,9 @@ def simulate(context, seed):
     world, ids = World(context, seed), Random(seed)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(secrets, "token_hex", lambda size: ids.randbytes(size).hex())
-        patch.setattr(values, "MAX_CACHED", world.rng.choice([1, 1000, 1000]))
-        patch.setattr(values, "_cache", {})
+        patch.setattr(cache, "MAX_ITEMS", world.rng.choice([1, 1000, 1000]))
+        patch.setattr(values, "_cache", cache.Cache())
+        patch.setattr(entries, "_cache", cache.Cache())
         patch.setattr(seam, "advisers", [parrot])
         patch.setattr(seam, "entry_listeners", [])
         patch.setattr(seam, "retraction_listeners", [])

@@ -17,7 +17,7 @@ from broker_config.queues import Queue
 from store.database import Database, Document
 from store.errors import NotFound, Refused
 from store.jobs import Lease
-from store.studies import asks, claims, entries, people, questions, retractions, steps
+from store.studies import asks, claims, entries, people, questions, retractions, steps, studies
 from store.studies.records import Impact
 from workers import logs
 from workers.context import Context
@@ -61,6 +61,7 @@ def carry_out(context: Context, lease: Lease) -> None:
     taint = _Taint.of(db, fallen, lease)
     for turn in taint.derived.values():
         _strike(db, lease, _Strike(turn, [], falls=True))
+    studies.count_strike(db, retraction["study"])
     for listener in seam.retraction_listeners:
         listener(context, retraction["study"], [*fallen, *taint.derived])
     revised = questions.current(db, set(taint.steps))

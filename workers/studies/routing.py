@@ -45,7 +45,7 @@ def _as_before(scene: Scene, effect: Consult) -> str | None:
 
 def _as_settled(scene: Scene, effect: Consult | Recall, turn_id: str) -> str | None:
     """A merged turn is a person's step for the ask that it was opened for, and a memo hit for the others."""
-    turn = entries.look_up(scene.db, turn_id)
+    turn = entries.look_up(scene.db, scene.study, turn_id)
     if turn is None:
         return None
     ours = turn["memo"] is None or (scene.resumed and turn["ask"] == scene.ask_id)
