@@ -23,11 +23,14 @@ from store import migrations
 from store.database import Database
 from store.errors import Conflict, Refused
 from store.presence import PRESENCE
+from store.studies.studies import DEFAULT
 from store.tokens import TOKENS
 
 _MANIFEST = "parley-backup.json"
 _DOCUMENTS_PER_WRITE = 200
 _HOUSEKEEPING = {migrations.META.name, PRESENCE.name, TOKENS.name}
+# Looking at a new cluster makes the default study and its link. Changing that study gives it a job.
+_USED = {"$or": [{"_id": {"$ne": DEFAULT}}, {"job": {"$exists": True}}]}
 _DAMAGE = (zipfile.BadZipFile, zlib.error, BSONError, EOFError, KeyError, RuntimeError, ValueError, OSError)
 
 
@@ -76,7 +79,8 @@ def check(path: Path) -> Manifest:
 
 def require_empty(db: Database) -> None:
     """What a restore left when it was cut off does not count."""
-    used = [name for name in _collections(db) if name not in _HOUSEKEEPING and db.mongo[name].find_one()]
+    names = [name for name in _collections(db) if name not in _HOUSEKEEPING]
+    used = [name for name in names if db.mongo[name].find_one(_USED)]
     if used and not migrations.read_stamp(db).restoring:
         raise Conflict(
             f"This cluster already holds data ({', '.join(used)}), and a restore never overwrites any. "

@@ -1,0 +1,120 @@
+"""What any release stored still opens, and what a newer one stored is left alone."""
+
+import json
+import zipfile
+from contextlib import closing
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from dashboard.app import create_app
+from store import backups, migrations
+from store.database import new_id
+from tests.formats import sample
+from tests.studies.lab import Lab
+from tests.support import ledger
+from tests.support.cluster import parley
+from workers.tournaments import hosting, status, tables
+
+SAMPLES = pytest.mark.parametrize("number", range(1, migrations.FORMAT + 1))
+
+
+@pytest.fixture
+def empty(servers):
+    """A database of its own, since these tests change its stamp."""
+    address, _, rest = servers.mongo_url.rpartition("/parley")
+    settings = replace(servers, mongo_url=f"{address}/formats_{new_id()}{rest}")
+    with closing(ledger.open_context(settings)) as context:
+        yield context
+        context.db.client.drop_database(context.db.mongo.name)
+
+
+def restored(context, number):
+    """Gives what the release said of its sample. The ledger's clock is set to an hour after the backup."""
+    folder = sample.HERE / str(number)
+    manifest = backups.check(folder / "backup.zip")
+    backups.load(context.db, folder / "backup.zip", manifest)
+    context.db.ahead = (manifest.made + timedelta(hours=1) - context.db.now()).total_seconds()
+    with zipfile.ZipFile(folder / "facts.zip") as archive:
+        return json.loads(archive.read("facts.json"))
+
+
+@SAMPLES
+def test_a_sample_exports_what_its_release_did(empty, number):
+    facts = restored(empty, number)
+    exported = sample.exported(empty, facts["study"], facts["played"])
+    for table, rows in facts["exports"].items():
+        assert rows, table
+        assert [{column: row[column] for column in rows[0]} for row in exported[table]] == rows
+
+
+@SAMPLES
+def test_the_open_work_of_a_sample_finishes(empty, number):
+    facts = restored(empty, number)
+    sample.settle(empty)
+    for study_id, question_id in facts["waiting"].items():
+        lab = Lab(empty)
+        lab.id = study_id
+        assert lab.finish(question_id, sample.script, *sample.PEOPLE) == "done"
+    assert status.status(empty, facts["playing"]).state == "complete"
+    assert list(tables.export(empty, facts["playing"])) == list(tables.export(empty, facts["played"]))
+    hosting.close(empty, facts["contest"])
+    sample.settle(empty)
+    assert sample.ENTRY in "".join(tables.export(empty, facts["contest"], "standings"))
+
+
+@SAMPLES
+def test_the_tokens_and_links_of_a_sample_still_work(empty, number):
+    facts = restored(empty, number)
+    client = create_app(empty).test_client()
+
+    def bearing(who):
+        return {"Authorization": f"Bearer {facts[who]}"}
+
+    assert client.get(facts["join link"]).status_code == 200
+    assert client.get("/work", headers=bearing("participant"), follow_redirects=True).status_code == 200
+    assert sample.ENTRY in client.get(f"/enter/{facts['contest']}", headers=bearing("entrant")).text
+
+
+@SAMPLES
+def test_the_bundle_of_a_sample_verifies(number, tmp_path):
+    result = parley(tmp_path / "data", "tournament", "verify", sample.HERE / str(number) / "bundle.zip")
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_a_migration_that_is_cut_off_goes_on_from_its_step(empty, monkeypatch):
+    now, ran = migrations.read_stamp(empty.db).format, []
+
+    def second(db):
+        ran.append("second")
+        if ran.count("second") == 1:
+            raise ConnectionError
+
+    monkeypatch.setattr(migrations, "FORMAT", now + 2)
+    monkeypatch.setattr(migrations, "MIGRATIONS", {now: lambda db: ran.append("first"), now + 1: second})
+    with pytest.raises(ConnectionError):
+        migrations.migrate(empty.db)
+    assert migrations.read_stamp(empty.db).format == now + 1
+    migrations.migrate(empty.db)
+    migrations.migrate(empty.db)
+    assert ran == ["first", "second", "second"]
+    assert migrations.read_stamp(empty.db).format == now + 2
+
+
+def test_every_older_format_has_a_step():
+    assert set(migrations.MIGRATIONS) == set(range(1, migrations.FORMAT))
+
+
+def test_newer_data_is_refused_untouched(empty, tmp_path):
+    migrations.read_stamp(empty.db)
+    empty.db[migrations.META].update_one({}, {"$inc": {"format": 1}})
+
+    def contents():
+        return {name: list(empty.db.mongo[name].find()) for name in empty.db.mongo.list_collection_names()}
+
+    before = contents()
+    result = parley(tmp_path / "data", "up", "--port", "0", **empty.settings.as_environment())
+    assert result.returncode == 1
+    assert "from a newer Parley" in result.stderr
+    assert contents() == before
