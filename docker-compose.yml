@@ -77,6 +77,9 @@ services:
   learners:
     <<: *worker
     command: [parley, worker, --queues, "learners,training"]
+    environment:
+      <<: *servers
+      PARLEY_LLM_KEY: ${PARLEY_LLM_KEY:-}
 
   hosting:
     <<: *worker

@@ -1,0 +1,77 @@
+"""Parley installed away from its checkout, in a new environment that borrows only the dependencies."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from tests.support.cluster import RunningCluster, environment
+
+ROOT = Path(__file__).parents[2]
+PIP = ["-m", "pip", "--quiet", "--disable-pip-version-check"]
+
+
+def run(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result
+
+
+@pytest.fixture
+def source(tmp_path):
+    """A repository of the checkout's files as they are now, without what git ignores."""
+    copy = tmp_path / "source"
+    names = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).stdout
+    for name in names.split("\0"):
+        if (ROOT / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    who = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    for step in (["init"], ["add", "."], [*who, "commit", "--message", "All"]):
+        run("git", *step, cwd=copy)
+    return copy
+
+
+@pytest.fixture
+def python(tmp_path):
+    """A path in a .pth file is searched, but its own .pth files, which lead to the checkout, are not read."""
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    packages = next((tmp_path / "venv").glob("lib/*/site-packages"))
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return tmp_path / "venv/bin/python"
+
+
+def install(python, what):
+    run(python, *PIP, "install", "--no-deps", "--ignore-installed", what)
+    where = run(python, "-P", "-c", "import scheme; print(scheme.__file__)").stdout
+    assert where.startswith(str(python.parents[1]))
+    return python.with_name("parley")
+
+
+def test_a_wheel_built_with_no_compiler_runs_the_demo_and_says_that_it_is_slow(source, python, tmp_path):
+    run(python, *PIP, "wheel", "--no-deps", source, cwd=tmp_path, env=environment(tmp_path, CC="false"))
+    parley = install(python, next(tmp_path.glob("parley-*.whl")))
+    shutil.rmtree(source)
+    assert "slow" in run(parley, "match", "mirror", "defect", cwd=tmp_path).stderr
+    with RunningCluster(tmp_path / "data", ("demo",), program=[parley]) as demo:
+        assert "fairbot" in demo.api.get("/tournaments/demo", follow_redirects=True).text
+        assert "Which is closer" in demo.api.get("/questions").text
+        installed = next(python.parents[1].glob("lib/*/site-packages"))
+        for folder in ("dashboard/static", "dashboard/templates", "scheme/examples"):
+            assert files(installed / folder) == files(ROOT / folder)
+
+
+def test_an_install_from_a_git_url_is_compiled(source, python, tmp_path):
+    if not shutil.which("cc"):
+        pytest.skip("there is no C compiler")
+    parley = install(python, f"git+{source.as_uri()}")
+    examined = run(parley, "doctor", cwd=tmp_path, env=environment(tmp_path / "data", PARLEY_SCHEME=""))
+    assert "It is compiled" in examined.stdout
+    assert "It cannot open a file" in examined.stdout
+
+
+def files(folder):
+    return {each.relative_to(folder) for each in folder.rglob("*") if each.is_file()}
