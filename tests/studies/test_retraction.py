@@ -2,7 +2,8 @@
 
 import pytest
 
-from store.errors import NotFound, Refused
+from store.errors import Conflict, NotFound, Refused
+from store.studies import questions as stored_questions
 from store.studies.tables import ASKS, QUESTIONS, TURNS
 from tests.studies.lab import Lab, sum_of, summing
 from workers.studies import memo, people, questions, retraction
@@ -124,3 +125,20 @@ def test_a_retraction_names_one_thing_of_its_own_study(context):
         retract(lab, participant=other.person("ann"))
     with pytest.raises(NotFound, match="may have been retracted"):
         retract(lab, entry="gone")
+
+
+def test_a_cancel_that_met_the_answer_says_so_though_a_retraction_came_next(context, monkeypatch):
+    lab = Lab(context)
+    question = lab.ask("Top")
+    lab.answer("reply wrong")
+    cancel = stored_questions.cancel
+
+    def overtaken(db, question_id):
+        cancelled = cancel(db, question_id)
+        retract(lab, entry=lab.entry("reply wrong"))
+        return cancelled
+
+    monkeypatch.setattr(stored_questions, "cancel", overtaken)
+    with pytest.raises(Conflict, match="has been answered"):
+        questions.cancel(context, question)
+    assert lab.question(question).status == "running"

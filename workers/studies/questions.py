@@ -87,7 +87,7 @@ def get(context: Context, question_id: str) -> Question:
 
 
 def cancel(context: Context, question_id: str) -> None:
-    if not questions.cancel(context.db, question_id) and get(context, question_id).status == "answered":
+    if not questions.cancel(context.db, question_id) and get(context, question_id).status != "cancelled":
         raise Conflict("This question has been answered, so it cannot be cancelled.")
 
 
