@@ -1,6 +1,7 @@
 """Fixtures on real servers. Each is started only if a test needs it, and once."""
 
 import os
+import signal
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
@@ -19,6 +20,9 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 hypothesis_settings.load_profile("seeded")
+
+# A shell's background job ignores Ctrl-C, and so would every command that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

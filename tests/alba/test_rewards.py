@@ -40,8 +40,11 @@ def test_the_same_seed_gives_the_same_run():
 
 
 def test_capability_throttles():
-    by_capability = [mean(train(GAMES["tools"], "compare", 200, capability=n)[0][-100:]) for n in (0, 1, 8)]
-    assert by_capability[0] < 0.4 and by_capability[0] < by_capability[1] < 0.8 < by_capability[2]
+    def earned(capability):
+        runs = (train(GAMES["tools"], "compare", 200, seed, capability=capability) for seed in range(3))
+        return mean(mean(rewards[-100:]) for rewards, _ in runs)
+
+    assert earned(0) < 0.4 < earned(2) < 0.8 < earned(8)
 
 
 def test_a_model_is_saved_as_json_and_a_forgotten_verdict_leaves_no_trace():

@@ -1,5 +1,7 @@
 """The lease protocol, on a kind of job that only these tests have."""
 
+import logging
+
 import pytest
 from pymongo.errors import AutoReconnect
 
@@ -78,6 +80,7 @@ def test_a_job_woken_while_it_runs_runs_again(context, handle):
 
 def test_a_job_that_always_fails_ends_with_its_cause_and_can_be_retried(context, handle, caplog):
     attempts, told = [], []
+    caplog.set_level(logging.CRITICAL, "workers.jobs")  # xdist cannot send a log with a lone surrogate.
 
     def flaky(context, lease):
         attempts.append(lease.attempt)
@@ -90,7 +93,6 @@ def test_a_job_that_always_fails_ends_with_its_cause_and_can_be_retried(context,
         pass_time(context, 60)
     assert attempts == list(range(1, MAX_ATTEMPTS + 1))
     assert [job.cause for job in CHORES.failed(context.db)] == ["ValueError: no luck \\ud800"]
-    caplog.clear()
     assert CHORES.retry(context.db) == 1
     deliver(context)
     assert (runs(context), CHORES.failed(context.db)) == (1, [])
