@@ -4,7 +4,8 @@ const TIMEOUT_MS = 20000;
 const csrf = document.querySelector('meta[name="csrf-token"]').content;
 const actingAs = new URLSearchParams(location.search).get("as");
 
-// Resolves to {ok, status, data} and never throws. Status 0 means that no answer came.
+// Resolves to {ok, status, data, waitMs} and never throws. Status 0 means that no answer came.
+// `waitMs` is the least time before asking again.
 // Whenever `ok` is false, `data.error` is a message fit to show.
 export async function api(method, path, body) {
   const url = new URL(path, location.href);
@@ -16,9 +17,10 @@ export async function api(method, path, body) {
       body: body === undefined ? undefined : JSON.stringify(body),
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
-    return { ok: response.ok, status: response.status, data: response.status === 204 ? null : await response.json() };
+    const { ok, status, headers } = response;
+    return { ok, status, data: status === 204 ? null : await response.json(), waitMs: 1000 * headers.get("Retry-After") };
   } catch {
-    return { ok: false, status: 0, data: { error: "Parley did not answer. Keep your text and try again." } };
+    return { ok: false, status: 0, data: { error: "Parley did not answer. Keep your text and try again." }, waitMs: 0 };
   }
 }
 

@@ -10,6 +10,7 @@ from dashboard import current
 from dashboard.access import allow
 from dashboard.bodies import Body
 from dashboard.participant import shift
+from dashboard.waiting_room import WaitingRoom
 from hch.amplification.forms import Compare, Score, Vote
 from hch.commands import Commands
 from hch.turns import Form
@@ -24,6 +25,8 @@ from workers.studies.assignment import Among
 blueprint = APIBlueprint("claims", __name__, url_prefix="/api", tag="Participants")
 
 NOT_YOURS = {404: "The claim was never yours", 409: "The claim is no longer yours"}
+
+_waiting = WaitingRoom()
 
 
 class NewParticipant(Body):
@@ -98,13 +101,15 @@ def add_participant(json_data: NewParticipant) -> Admission:
 @allow(Role.PARTICIPANT)
 @blueprint.input(Wish, location="query")
 @blueprint.output(ClaimedTurn)
-@blueprint.doc(responses={204: "There is no work"})
+@blueprint.doc(responses={204: "There is no work. Wait for at least the seconds in `Retry-After`"})
 def claim(query_data: Wish) -> ClaimedTurn | Response:
     """Claim a turn, or get the one that you hold."""
     mine = shift()
     claimed = mine.claim(query_data.among)
     if claimed is None:
-        return Response(status=204)
+        pause = _waiting.enter(mine.study_id, mine.participant_id)
+        return Response(status=204, headers={"Retry-After": str(pause)})
+    _waiting.leave(mine.study_id, mine.participant_id)
     return ClaimedTurn(
         id=claimed.id,
         transcript=list(claimed.transcript),

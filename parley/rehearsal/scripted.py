@@ -89,7 +89,7 @@ class ScriptedParticipant:
         pauses = _pauses()
         self._wait(0)
         while (claimed := self._post("/api/claims")).status_code != HTTPStatus.OK:
-            self._wait(next(pauses))
+            self._wait(max(next(pauses), int(claimed.headers.get("Retry-After", 0))))
         return claimed
 
     def _think(self, turn: dict[str, Any]) -> None:

@@ -133,7 +133,9 @@ class Sandbox:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=environment,
-            start_new_session=True,  # Ctrl-C is for the parent. The child ends when its input does.
+            # Ctrl-C is for the parent, and the child ends when its input does. In a session of its own,
+            # Linux's autogroups would give it a full share of the processor, however nice it is.
+            process_group=0,
         )
         self.seccomp = self._exchange({"verb": "seccomp", "new": [], "field": [], "arguments": {}}, 0)
         if not self.seccomp:

@@ -8,6 +8,7 @@ import * as lease from "./lease.js";
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 1500;
 const FOLLOW_ON_TRIES = 10; // How often to look for the turn that shows an opened pointer, before taking another.
+const CROWDED_STRIDE = 4; // While a crowd waits, only every fourth of those tries is made.
 const QUIET_TRIES = 3; // So that a short gap between two turns does not flash a message.
 const TRIES_PER_CHECK = 2;
 const WAITING = {
@@ -97,20 +98,21 @@ async function nextTurn(draft, opened = false) {
   const before = claim && { transcript: claim.transcript, draft, opened };
   claim = null;
   lease.drop();
-  for (let tries = 0; opened && tries < FOLLOW_ON_TRIES; tries++) {
-    await sleep(FIRST_PAUSE_MS);
-    const { ok, data } = await insist("POST", "/api/claims?among=own");
+  for (let tries = 0, stride = 1; opened && tries < FOLLOW_ON_TRIES; tries += stride) {
+    await sleep(stride * FIRST_PAUSE_MS);
+    const { ok, data, waitMs } = await insist("POST", "/api/claims?among=own");
     if (ok && data) return showTurn(data, before);
+    if (waitMs) stride = CROWDED_STRIDE;
   }
   for (let tries = 1, pause = FIRST_PAUSE_MS, state; ; tries++, pause = longer(pause)) {
-    const { ok, data } = await insist("POST", "/api/claims?among=spare");
+    const { ok, data, waitMs } = await insist("POST", "/api/claims?among=spare");
     if (!ok) return showPause("You cannot take turns", data.error, false);
     if (data) return showTurn(data, before);
     drafts.keep(null);
     if (tries % TRIES_PER_CHECK === 1) state = await checkProgress();
     if (state === "done") return;
-    if (tries >= QUIET_TRIES || !before) showPause(...WAITING[state]);
-    await sleep(pause);
+    if (tries >= QUIET_TRIES || waitMs || !before) showPause(...WAITING[state]);
+    await sleep(Math.max(pause, waitMs));
   }
 }
 

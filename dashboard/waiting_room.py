@@ -1,0 +1,41 @@
+"""Tells people who find no turn when to ask again.
+
+A crowd that asked at will would take the processor from the workers that open its next turns, and so
+would wait for ever. Each process of the dashboard counts only the people who ask it.
+"""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+
+ASKS_A_SECOND = 8
+LONGEST_PAUSE_SECONDS = 15
+GONE_SECONDS = 2 * LONGEST_PAUSE_SECONDS
+
+
+class WaitingRoom:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._last_asked: dict[tuple[str, str], float] = {}  # The earliest first.
+        self._sizes = Counter[str]()
+
+    def enter(self, study_id: str, participant_id: str) -> int:
+        """The seconds to wait, so that all who wait in the study ask at a bounded rate."""
+        with self._lock:
+            now, who = self._clock(), (study_id, participant_id)
+            self._remove(who)
+            self._last_asked[who] = now
+            self._sizes[study_id] += 1
+            while self._last_asked[first := next(iter(self._last_asked))] < now - GONE_SECONDS:
+                self._remove(first)
+            return min(self._sizes[study_id] // ASKS_A_SECOND, LONGEST_PAUSE_SECONDS)
+
+    def leave(self, study_id: str, participant_id: str) -> None:
+        with self._lock:
+            self._remove((study_id, participant_id))
+
+    def _remove(self, who: tuple[str, str]) -> None:
+        if self._last_asked.pop(who, None) is not None:
+            self._sizes -= Counter([who[0]])
