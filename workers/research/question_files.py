@@ -30,6 +30,7 @@ COLUMNS = {
 }
 _COLUMN_CALLED = {name: column for column, names in COLUMNS.items() for name in names}
 _DETAIL = re.compile(r"(answer|context|label)\s*:\s*(.*)", re.IGNORECASE)
+_FENCE = re.compile(r"(\s*)```\w*")
 _CAPTION = re.compile(r"^question\s*:", re.IGNORECASE)
 
 csv.field_size_limit(MAX_FILE_BYTES)
@@ -68,13 +69,21 @@ def read_rows(name: str, data: bytes) -> Iterator[Row]:
     suffix = PurePath(name).suffix.lower()
     if suffix not in _READERS:
         raise Refused(f"The format of {name} is not known. Its name must end in {', '.join(_READERS)}.")
-    text = decoded(name, data)
+    text = _unfenced(decoded(name, data))
     return _READERS[suffix](name, text) if text.strip() else iter(())
 
 
 def listed_rows(items: Iterable[object]) -> Iterator[Row]:
     """Questions that were parsed already, each a string or a table."""
     return (_object_row(f"Question {number}", item) for number, item in enumerate(items, 1))
+
+
+def _unfenced(text: str) -> str:
+    """Text that was pasted from a chat or from Markdown, without its fence. Lines keep their numbers."""
+    opening = _FENCE.match(text)
+    if opening and text.rstrip().endswith("\n```"):
+        return opening[1] + text[opening.end() :].rstrip().removesuffix("```")
+    return text
 
 
 def _column(heading: str) -> str | None:
