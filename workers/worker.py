@@ -1,5 +1,6 @@
 """One Celery worker, as the supervisor starts it: `python -m workers.worker CREW NAME QUEUES PROCESSES`."""
 
+import faulthandler
 import functools
 import gc
 import sys
@@ -21,6 +22,8 @@ from workers.membership import Membership, check_versions
 MAX_TASK_SECONDS = 3600  # A process that hangs is replaced; its job went to another when the lease ended.
 NO_OP = "no_op"
 
+_STDERR = 2
+
 
 @functools.cache
 def _context() -> Context:
@@ -30,7 +33,12 @@ def _context() -> Context:
 
 def _task(kind: str) -> Callable[[str], None]:
     def task(job_id: str) -> None:
-        jobs.run(_context(), kind, job_id)
+        # Celery's own time limit keeps a timer for each task until it would have fired, which is a leak.
+        faulthandler.dump_traceback_later(MAX_TASK_SECONDS, exit=True, file=_STDERR)
+        try:
+            jobs.run(_context(), kind, job_id)
+        finally:
+            faulthandler.cancel_dump_traceback_later()
 
     return task
 
@@ -41,7 +49,6 @@ def _no_op(job_id: str) -> None:
 
 def _make_worker_app(settings: Settings) -> Celery:
     app = make_app(settings.broker_url)
-    app.conf.task_time_limit = MAX_TASK_SECONDS
     app.task(_no_op, name=task_name(NO_OP))
     for kind in jobs.kinds():
         app.task(_task(kind), name=task_name(kind))

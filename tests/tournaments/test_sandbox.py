@@ -103,3 +103,15 @@ def test_a_long_error_is_cut_between_letters(sandbox):
     text = f'(lambda (me them) (error "{"語" * 200}"))'
     [side, _] = sandbox.trace([text, DEFECT], "ab", Rules(1000))
     assert side["error"].endswith("語...")
+
+
+def test_a_child_is_replaced_once_most_of_its_sources_are_no_longer_needed(sandbox, monkeypatch):
+    for number in range(5):
+        moves(sandbox, f"(lambda (them) {number} 'C)", DEFECT)
+    first = sandbox.pid
+    monkeypatch.setattr(process, "REVIEW_SECONDS", 0)
+    assert (moves(sandbox, COOPERATE, DEFECT), sandbox.pid) == (["C", "D"], first)
+    assert moves(sandbox, COOPERATE, DEFECT) == ["C", "D"]
+    second = sandbox.pid
+    assert (moves(sandbox, DEFECT, COOPERATE), sandbox.pid) == (["D", "C"], second)
+    assert second != first

@@ -16,6 +16,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,7 @@ from scheme.tournament.rules import Rules
 from store.errors import Unavailable
 
 MAX_HELD_CHARACTERS = 24_000_000  # A child that was sent more source than this is replaced.
+REVIEW_SECONDS = 60.0  # So is one that has not needed most of its sources for this long.
 MAX_REPLY_BYTES = 64 << 20
 DEADLINE_SECONDS = 60.0  # For starting and for reading two sources, on a machine that is busy.
 DEADLINE_SECONDS_PER_FUEL = 5e-4  # Far above the dearest step of the evaluator that is not compiled.
@@ -54,6 +56,8 @@ class Sandbox:
         self._child: subprocess.Popen[bytes] | None = None
         self._numbers: dict[str, int] = {}
         self._held = 0
+        self._needed: set[str] = set()  # Since the last review.
+        self._reviewed = time.monotonic()
 
     def __enter__(self) -> Self:
         return self
@@ -109,12 +113,20 @@ class Sandbox:
         return words.rpartition("\n")[2] or f"exit status {child.wait()}"
 
     def _ask(self, verb: str, sources: Sequence[str], allowance: float, /, **arguments: object) -> Any:
-        if self._child and (self._held > MAX_HELD_CHARACTERS or self._child.poll() is not None):
+        self._needed.update(sources)
+        if self._child and (self._holds_too_much() or self._child.poll() is not None):
             self.close()
         if self._child is None:
             self._start()
         request = {"verb": verb, "new": self._introduce(sources), "arguments": arguments}
         return self._exchange({**request, "field": [self._numbers[text] for text in sources]}, allowance)
+
+    def _holds_too_much(self) -> bool:
+        if time.monotonic() - self._reviewed >= REVIEW_SECONDS:
+            needed, self._needed, self._reviewed = self._needed, set(), time.monotonic()
+            if 2 * len(needed) < len(self._numbers):
+                return True
+        return self._held > MAX_HELD_CHARACTERS
 
     def _introduce(self, sources: Iterable[str]) -> list[str]:
         new = [text for text in dict.fromkeys(sources) if text not in self._numbers]
