@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 
 from hch.imitation.conditions import Bound, Condition, Test, best_test
 from hch.imitation.scenes import Aspect, Facts, Scene, line_name
@@ -10,6 +11,9 @@ from hch.imitation.templates import Example, Template
 
 SETTLED = 32
 """After this many agreeing examples in a row, a contrary one no longer casts doubt on scenes like its own."""
+
+FEW_COMBINATIONS = 9
+"""With no more ways than this to combine a screen's few words, each is asked about before it is trusted."""
 
 MAX_EXAMPLES_SHOWN = 3
 
@@ -52,7 +56,7 @@ class Rule:
 
     def evidence(self, facts: Facts) -> int:
         """The agreeing examples since the last contrary one, less one for each contrary one."""
-        if not self.covers(facts):
+        if not self.covers(facts) or self._is_new_combination(facts):
             return 0
         if not self.wrong:
             return len(self.right)
@@ -86,13 +90,26 @@ class Rule:
 
     def _has_only_failed(self, facts: Facts) -> bool:
         """Where a screen has a few possible words, each may be fine alone and their combination not."""
+        return self._has_combined(facts, self.wrong) and not self._has_combined(facts, self.right)
+
+    def _is_new_combination(self, facts: Facts) -> bool:
+        """Three rows of a truth table do not give the fourth."""
+        return self._combinations <= FEW_COMBINATIONS and not self._has_combined(facts, self.right)
+
+    def _has_combined(self, facts: Facts, examples: Sequence[Example]) -> bool:
+        return any(all(each.facts.get(aspect) == facts[aspect] for aspect in self._few) for each in examples)
+
+    @cached_property
+    def _few(self) -> list[Aspect]:
+        """The places on the screen that have had only a few words."""
         slots = self.condition.slots
-        few = [each for each in slots if (each.name, each.back) == ("token", 0) and not slots[each].is_open]
-        right, wrong = (
-            any(all(each.facts.get(aspect) == facts[aspect] for aspect in few) for each in side)
-            for side in (self.right, self.wrong)
-        )
-        return wrong and not right
+        return [each for each in slots if (each.name, each.back) == ("token", 0) and not slots[each].is_open]
+
+    @cached_property
+    def _combinations(self) -> int:
+        """Places that have always held the same word as each other count once."""
+        columns = {tuple(each.facts[aspect] for each in self.right) for aspect in self._few}
+        return prod(len(set(column)) for column in columns)
 
     def _pattern(self, scene: Scene, back: int) -> str:
         line, constants, pattern, done = scene.lines[back], self.condition.constants, "", 0

@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from hch import HCH, Human, Imitator
+from hch import HCH, Human, Imitator, StatelessAgent
 from hch.history import History
 from hch.imitation.learning import Lesson
 from hch.imitation.model import RuleModel
@@ -124,3 +124,11 @@ for name in ("hch.imitation", "hch.reinforcement", "workers.learners"):
     ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
     assert {"hch.imitation.model", "hch.reinforcement.model"} <= set(ran.stdout.split())
+
+
+def test_three_rows_of_a_truth_table_do_not_give_the_fourth():
+    imitator = Imitator(StatelessAgent(lambda screens, _: screens[-1].split()[2]), audit_rate=1)
+    for number, votes in enumerate(["no no", "yes no", "yes yes"] * 5):
+        imitator.act(f"Case {100 + 7 * number} {votes}")
+    assert imitator.model.guess(["Case 130 yes yes"]).confidence >= 0.9
+    assert imitator.model.guess(["Case 130 no yes"]).confidence == 0
