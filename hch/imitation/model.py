@@ -46,6 +46,7 @@ class RuleModel(Model):
         self._in_use: dict[str, str] = {}
         self._groups: dict[Hashable, Group] = {}
         self._guesses: dict[str, Guess | None] = {}
+        self._candidates: dict[str, list[Guess]] = {}
         self._clock = count()
 
     def learn(self, lesson_id: str, lesson: Lesson) -> None:
@@ -55,7 +56,7 @@ class RuleModel(Model):
 
     def forget(self, lesson_id: str) -> None:
         super().forget(lesson_id)
-        for cleared in (self._in_use, self._groups, self._guesses):
+        for cleared in (self._in_use, self._groups, self._guesses, self._candidates):
             cleared.clear()
         for each, lesson in self.lessons.items():
             if lesson.kind == "action":
@@ -72,6 +73,13 @@ class RuleModel(Model):
     def candidates(self, transcript: Transcript | Sequence[str]) -> list[Guess]:
         """Each action that a template gives here, even outside its condition. The model's guess is first."""
         transcript = _as_transcript(transcript)
+        if transcript.digest not in self._candidates:
+            if len(self._candidates) >= MAX_CACHED_GUESSES:
+                self._candidates.clear()
+            self._candidates[transcript.digest] = self._find_candidates(transcript)
+        return list(self._candidates[transcript.digest])
+
+    def _find_candidates(self, transcript: Transcript) -> list[Guess]:
         guesses = {best.action: best} if (best := self.guess(transcript)) else {}
         proposals = [each for view in self._proposals(transcript, SEEDS_FOR_CANDIDATES) for each in view]
         for proposal in sorted(proposals, key=_strength, reverse=True):
@@ -81,6 +89,7 @@ class RuleModel(Model):
 
     def _use(self, lesson_id: str, lesson: Lesson) -> None:
         self._guesses.clear()
+        self._candidates.clear()
         if lesson.transcript.digest in self._in_use:
             self._drop(lesson.transcript.digest)
         self._in_use[lesson.transcript.digest] = lesson_id

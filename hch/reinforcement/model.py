@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from hch.history import Transcript
 from hch.imitation.learning import Guess, Learner, Lesson, Model
-from hch.imitation.model import RuleModel
+from hch.imitation.model import MAX_CACHED_GUESSES, RuleModel
 from hch.reinforcement.candidates import Actions, Screen, candidates, passes, situation
 from hch.reinforcement.choices import STYLES, Choice
 from hch.reinforcement.critic import Critic, Verdict
@@ -60,9 +60,13 @@ class RewardModel(Model):
         }
         self._expert_has_lost = False
         self._style = 0
+        self._settled: dict[
+            tuple[str, ...], Guess
+        ] = {}  # Choices with nothing to ask, until the next lesson.
 
     def learn(self, lesson_id: str, lesson: Lesson) -> None:
         super().learn(lesson_id, lesson)
+        self._settled.clear()
         if lesson.kind not in self._critics:
             self._rules.learn(lesson_id, lesson)
             return
@@ -76,6 +80,7 @@ class RewardModel(Model):
     def forget(self, lesson_id: str) -> None:
         self._critics.get(self.lessons[lesson_id].kind, self._rules).forget(lesson_id)
         super().forget(lesson_id)
+        self._settled.clear()
         self._take_stock()
 
     def guess(self, transcript: Transcript) -> Guess | None:
@@ -89,8 +94,9 @@ class RewardModel(Model):
 
     def _decide(self, transcript: Transcript, form: Form, spare: dict[str, float]) -> Guess | None:
         if not self._learner.imitates:
-            choice = self._choice(transcript, form, [])
+            choice = self._choice(transcript, self._options(transcript, form, []), imitates=False)
             return self._guess(choice, spare, 1.0) if choice.options else None
+        digest = transcript.digest
         if len(transcript) % 2 == 0:
             own = Guess(transcript[-1], 1.0, "The expert was asked, and chose it.")
             transcript = Transcript().add(*tuple(transcript)[:-1])
@@ -100,9 +106,17 @@ class RewardModel(Model):
             return None
         if own.confidence < self._learner.threshold or not (self._expert_has_lost or any(spare.values())):
             return own
-        return self._guess(self._choice(transcript, form, [own]), spare, own.confidence)
+        options = self._options(transcript, form, [own])
+        if any(spare.values()):
+            return self._guess(self._choice(transcript, options, imitates=True), spare, own.confidence)
+        if (key := (digest, *options)) not in self._settled:
+            if len(self._settled) >= MAX_CACHED_GUESSES:
+                self._settled.clear()
+            choice = self._choice(transcript, options, imitates=True)
+            self._settled[key] = self._guess(choice, spare, own.confidence)
+        return self._settled[key]
 
-    def _choice(self, transcript: Transcript, form: Form, own: list[Guess]) -> Choice:
+    def _options(self, transcript: Transcript, form: Form, own: list[Guess]) -> dict[str, Guess]:
         learnt = (
             [each for each in self._rules.candidates(transcript) if passes(form, each.action)] if own else []
         )
@@ -111,12 +125,15 @@ class RewardModel(Model):
         distinct: dict[str, Guess] = {}
         for each in [*own, *learnt, *others]:
             distinct.setdefault(each.action, each)
+        return distinct
+
+    def _choice(self, transcript: Transcript, options: dict[str, Guess], *, imitates: bool) -> Choice:
         screen = Screen(transcript[-1])
-        traits = [screen.traits(action) for action in distinct]
-        if own:
+        traits = [screen.traits(action) for action in options]
+        if imitates:
             traits[0].append(EXPERT)
         estimate = self._critics[REWARD].estimate(situation(transcript), traits) if traits else None
-        return Choice(list(distinct.values()), traits, estimate, bool(own), self.lessons)
+        return Choice(list(options.values()), traits, estimate, imitates, self.lessons)
 
     def _guess(self, choice: Choice, spare: dict[str, float], confidence: float) -> Guess:
         winner = choice.winner() if self._expert_has_lost or not choice.imitates else 0
