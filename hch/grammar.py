@@ -69,6 +69,10 @@ def _number(text: str, index: int, digits: str) -> int:
     return int(digits)
 
 
+# Every parse action takes all three arguments. pyparsing finds a smaller number by trial at the first call,
+# and two threads that make that call at once leave it wrong for good.
+
+
 def _pointer(sigils: str) -> pp.ParserElement:
     """A backslash parts a pointer from a digit that follows it."""
     return pp.Regex(rf"[{sigils}][0-9]+(?:\\(?=[0-9]))?").set_parse_action(
@@ -81,7 +85,7 @@ def _pointer(sigils: str) -> pp.ParserElement:
 def _tokens(excluded: str) -> pp.ParserElement:
     """Only what could be misread needs a backslash: `C#` and `a\\b` stand for themselves."""
     literal = pp.Regex(rf"(?:[^\\()#@{excluded}]+|\\[\\()#@]?|[#@](?![0-9]))+").set_parse_action(
-        lambda found: re.sub(r"\\([\\()#@n])", lambda m: "\n" if m[1] == "n" else m[1], found[0])
+        lambda _text, _at, found: re.sub(r"\\([\\()#@n])", lambda m: "\n" if m[1] == "n" else m[1], found[0])
     )
     bracket = pp.Char("()").set_parse_action(
         lambda text, at, found: Bracket(found[0] == "(", Position(text, at))
@@ -115,17 +119,17 @@ def _commands() -> pp.ParserElement:
     ask = _word("ask") + options + gap + _expect(message, "a question after ask")
     reply = _word("reply|return") + gap + _expect(message, "an answer after reply")
     command = (
-        view.set_parse_action(lambda found: Command("view", target=found[0]))
+        view.set_parse_action(lambda _text, _at, found: Command("view", target=found[0]))
         | ask.set_parse_action(_ask)
-        | reply.set_parse_action(lambda found: Command("reply", _balanced(found[0])))
-        | _word("reflect").set_parse_action(lambda: Command("reflect"))
+        | reply.set_parse_action(lambda _text, _at, found: Command("reply", _balanced(found[0])))
+        | _word("reflect").set_parse_action(lambda *_: Command("reflect"))
     )
     line = _expect(command, r"view, ask, reply or reflect (write \n for a line break inside a message)")
     line += _expect(end, "the end of the command")
     return pp.Regex(r"\s*").suppress() + line + pp.ZeroOrMore(~pp.StringEnd() + line)
 
 
-def _ask(found: pp.ParseResults) -> Command:
+def _ask(_text: str, _at: int, found: pp.ParseResults) -> Command:
     *options, message = found
     targets = [each for each in options if isinstance(each, Pointer)]
     if len(targets) > 1:
