@@ -69,10 +69,6 @@ def _number(text: str, index: int, digits: str) -> int:
     return int(digits)
 
 
-# Every parse action takes all three arguments. pyparsing finds a smaller number by trial at the first call,
-# and two threads that make that call at once leave it wrong for good.
-
-
 def _pointer(sigils: str) -> pp.ParserElement:
     """A backslash parts a pointer from a digit that follows it."""
     return pp.Regex(rf"[{sigils}][0-9]+(?:\\(?=[0-9]))?").set_parse_action(
@@ -156,8 +152,10 @@ def _balanced(tokens: Iterable[Token]) -> tuple[Token, ...]:
     return tuple(tokens)
 
 
-_MESSAGE = pp.ZeroOrMore(_tokens("")).leave_whitespace().parse_with_tabs()
-_COMMANDS = _commands().leave_whitespace().parse_with_tabs()
+# Threads share these, so their first use must not rewrite them. Left to itself, pyparsing would then
+# streamline them, and find by trial how many arguments an action takes if it takes fewer than three.
+_MESSAGE = pp.ZeroOrMore(_tokens("")).leave_whitespace().parse_with_tabs().streamline()
+_COMMANDS = _commands().leave_whitespace().parse_with_tabs().streamline()
 
 
 def _parse(grammar: pp.ParserElement, text: str) -> pp.ParseResults:
