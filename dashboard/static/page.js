@@ -1,5 +1,6 @@
 // What any page can ask for with an attribute:
 //   id="x" data-live="2"  is replaced by its fresh self every 2 s, until that comes without the attribute
+//   data-state="open"     on a live element, has the whole page loaded afresh when the value changes
 //   data-confirm="Sure?"  on a form, asks before it is sent
 //   data-copy="text"      on a button, copies the text
 //   data-back             on a button, goes back
@@ -15,6 +16,7 @@ function inUse(region) {
 function swap(region, fresh) {
   if (!fresh || fresh.outerHTML === served.get(region.id) || inUse(region)) return;
   served.set(region.id, fresh.outerHTML);
+  if (fresh.dataset.state !== region.dataset.state) return location.reload();
   for (const details of region.querySelectorAll("details[id]")) {
     fresh.querySelector(`#${CSS.escape(details.id)}`)?.toggleAttribute("open", details.open);
   }

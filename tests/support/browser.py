@@ -41,6 +41,7 @@ def watch(window, faults):
 
 
 def assert_accessible(page):
+    page.wait_for_load_state()
     results = Axe().run(page)
     assert results.violations_count == 0, results.generate_report()
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page scrolls sideways"

@@ -61,6 +61,7 @@ def test_a_contest_with_three_entrants_of_whom_one_replaces_an_entry(cluster, ne
 
     expect(host.locator("#tournament")).to_contain_text("6 programs")
     press(host, "Close entries and play")
+    expect(host.locator("#tournament")).to_have_attribute("data-state", "complete")
     expect(host.get_by_role("row").filter(has_text="Ada")).to_contain_text("18")
     assert_accessible(host)
     follow(host, "Rules and files")

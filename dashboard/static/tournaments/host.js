@@ -1,4 +1,4 @@
-// The host's forms, and the step from a tournament's progress to whatever comes next.
+// The host's forms.
 
 import { element } from "../api.js";
 import { onSubmit, readProgram, send } from "./forms.js";
@@ -39,9 +39,4 @@ onSubmit("rescore", (form, fields) => make(form, payoffs(fields)));
 
 onSubmit("deadline", async (form, fields) => {
   if (await send(form, "PUT", form.dataset.url, { deadline: deadline(fields) })) location.reload();
-});
-
-const state = document.getElementById("tournament")?.dataset.state;
-document.addEventListener("refreshed", ({ target }) => {
-  if (target.dataset.state !== state) location.reload();
 });
