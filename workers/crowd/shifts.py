@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 from store.crowd import enrolments, workload
@@ -11,6 +10,7 @@ from store.crowd.recruitment import Recruitment
 from store.errors import Conflict, Forbidden
 from store.studies.records import Claim, Study
 from workers.context import Context
+from workers.once import once
 from workers.studies import claims, people, studies
 from workers.studies.assignment import Among
 
@@ -25,11 +25,11 @@ class Shift:
     study_id: str
     participant_id: str
 
-    @cached_property
+    @once
     def study(self) -> Study:
         return studies.get(self.context, self.study_id)
 
-    @cached_property
+    @once
     def enrolment(self) -> Enrolment:
         return enrolments.get(self.context.db, self.participant_id)
 
@@ -37,7 +37,7 @@ class Shift:
     def terms(self) -> Recruitment:
         return self.study.settings.recruitment
 
-    @cached_property
+    @once
     def turns(self) -> int:
         """A late answer counts: the lateness may have been ours."""
         figures = people.figures(self.context, self.study_id, self.participant_id).get(self.participant_id)
@@ -59,7 +59,7 @@ class Shift:
     def is_done(self) -> bool:
         return self.minutes_left == 0 or 0 < self.terms.session_turns <= self.turns
 
-    @cached_property
+    @once
     def state(self) -> State:
         if self.is_done:
             return "done"
@@ -85,7 +85,7 @@ class Shift:
             self.reach("started")
         if among == "own" and self.study.settings.answers_per_turn > 1:
             among = "spare"  # Their own next turn waits for other people, so it is not worth waiting for.
-        return claims.claim(self.context, self.participant_id, among)
+        return claims.claim(self.context, self.participant_id, among, self.study)
 
     def finish(self) -> None:
         if not self.may_finish:

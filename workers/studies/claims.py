@@ -16,8 +16,9 @@ from hch.values import fingerprint
 from store.database import Database, Document, new_id
 from store.errors import Conflict, Forbidden, ParleyError, Refused
 from store.studies import claims, people, studies, turns, values
-from store.studies.records import Claim, Flag, Study
+from store.studies.records import Claim, Flag, Participant, Study
 from workers.context import Context
+from workers.once import once
 from workers.studies import assignment, gold
 from workers.studies.assignment import Among
 from workers.studies.texts import check_text
@@ -39,9 +40,15 @@ class Mistaken(ParleyError):
     status = 422
 
 
-def claim(context: Context, participant_id: str, among: Among = "all") -> Claim | None:
-    """The turn that a person holds, or else the longest waiting of those that they may take."""
-    db, study = context.db, _study_of(context.db, participant_id)
+def claim(
+    context: Context, participant_id: str, among: Among = "all", study: Study | None = None
+) -> Claim | None:
+    """The turn that a person holds, or else the longest waiting of those that they may take.
+
+    A caller that has just read their study passes it.
+    """
+    db, person = context.db, _see(context.db, participant_id)
+    study = study or studies.get(db, person.study)
     if (found := held(context, participant_id)) or study.paused:
         return found
     turn = _take_next(db, study, participant_id, among)
@@ -126,14 +133,18 @@ class _Work:
     """A claim's record and its turn, as one request read them."""
 
     db: Database
-    study: Study
     record: Document
     turn: Document
 
     @classmethod
     def of(cls, db: Database, participant_id: str, claim_id: str) -> "_Work":
-        study, record = _study_of(db, participant_id), claims.get(db, participant_id, claim_id)
-        return cls(db, study, record, turns.get(db, record["turn"]))
+        _see(db, participant_id)
+        record = claims.get(db, participant_id, claim_id)
+        return cls(db, record, turns.get(db, record["turn"]))
+
+    @once
+    def study(self) -> Study:
+        return studies.get(self.db, self.record["study"])
 
     def answer_given(self) -> Document | None:
         """The record remembers an answer that a retraction has since taken from the turn."""
@@ -201,12 +212,12 @@ class _Work:
         return next((each for each in self.turn[field] if each["claim"] == self.record["_id"]), None)
 
 
-def _study_of(db: Database, participant_id: str) -> Study:
+def _see(db: Database, participant_id: str) -> Participant:
     """Every request of a person's shows that they are present."""
     person = people.see(db, participant_id)
     if person.blocked:
         raise Forbidden("The researcher has ended your part in this study.")
-    return studies.get(db, person.study)
+    return person
 
 
 def _take_next(db: Database, study: Study, participant_id: str, among: Among) -> Document | None:

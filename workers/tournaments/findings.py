@@ -1,6 +1,5 @@
 """What was found in a complete tournament, read from its summary. Programs go by position, from 1."""
 
-import functools
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -15,6 +14,7 @@ from scheme.tournament.tally import OWN_FAILURE, REWARD, SUCKER, TEMPTATION, Flo
 from store.errors import NotFound
 from store.tournaments import rosters, summaries
 from workers.context import Context
+from workers.once import once
 from workers.tournaments import moves, status
 from workers.tournaments.moves import Side
 
@@ -56,11 +56,11 @@ class Findings:
         self.tournament = status.complete(context, tournament_id)
         self.positions = range(1, self.tournament.programs + 1)
 
-    @functools.cached_property
+    @once
     def names(self) -> list[str]:
         return list(summaries.part(self.db, self.tournament.id, "names"))
 
-    @functools.cached_property
+    @once
     def chance(self) -> bool:
         """Whether any match drew a random number."""
         return bool(summaries.part(self.db, self.tournament.id, "chance"))
