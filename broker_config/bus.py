@@ -12,6 +12,8 @@ from broker_config.queues import Queue
 QUIET_SECONDS_AFTER_FAILURE = 1.0
 BrokerFailure = redis.RedisError
 
+_HOW = {"retry": False, "ignore_result": True, "kwargsrepr": ""}  # Celery is slow to make its own reprs.
+
 log = logging.getLogger(__name__)
 
 
@@ -28,7 +30,7 @@ class Bus:
         if time.monotonic() < self._quiet_until:
             return
         try:
-            self._app.send_task(task_name(kind), (job_id,), queue=str(queue), retry=False, ignore_result=True)
+            self._app.send_task(task_name(kind), (job_id,), queue=str(queue), argsrepr=job_id, **_HOW)
         except (OperationalError, BrokerFailure, OSError) as error:
             self._quiet_until = time.monotonic() + QUIET_SECONDS_AFTER_FAILURE
             log.warning("Redis took no message (%s); the reconciler will send it again", error)

@@ -34,7 +34,8 @@ class Table:
 
 
 class Database:
-    """One per process. `notify` is told of every job that becomes due."""
+    """One per process. It tells of every job that becomes due: `relay` if the job only carries on
+    what the one in hand has unblocked, and else `notify`."""
 
     def __init__(self, url: str, notify: Notify = lambda kind, queue, job_id: None) -> None:
         try:
@@ -53,7 +54,7 @@ class Database:
             raise Refused(
                 f"PARLEY_MONGO_URL is not valid: {error}. Write it as mongodb://USER:PASSWORD@HOST:PORT/parley."
             ) from error
-        self.notify = notify
+        self.notify = self.relay = notify
         self._collections: dict[Table, Collection[Document]] = {}
         self._clock: tuple[datetime, float] | None = None
 

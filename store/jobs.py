@@ -11,7 +11,7 @@ The state lives in the document's `job` field, so that it changes in the same wr
 A message can come twice, late or early, so a handler decides from the document alone what is left to do.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,7 +56,9 @@ class Jobs(Table):
         self.subject = subject
         self.lease_seconds = lease_seconds
 
-    def add(self, db: Database, documents: Iterable[Document], queue: str | None = None) -> int:
+    def add(
+        self, db: Database, documents: Iterable[Document], queue: str | None = None, *, relay: bool = False
+    ) -> int:
         """Store and send for new jobs, leaving alone any whose `_id` exists. Returns how many are new."""
         job = {"queue": queue or self.queue, "sent": db.now(), "due": db.after(RESEND_SECONDS)}
         rows = [{**document, "job": job} for document in documents]
@@ -71,7 +73,7 @@ class Jobs(Table):
             old = {each["index"] for each in faults}
         for index, row in enumerate(rows):
             if index not in old:
-                db.notify(self.name, queue or self.queue, row["_id"])
+                (db.relay if relay else db.notify)(self.name, queue or self.queue, row["_id"])
         return len(rows) - len(old)
 
     def wake(
@@ -83,14 +85,22 @@ class Jobs(Table):
         where: Document | None = None,
         queue: str | None = None,
         delay: float = 0,
+        relay: bool = False,
     ) -> bool:
         """Apply `update` and have the job run, in one write. False if no document matches `where`."""
         queue = queue or self.queue
-        change = _merge(update, _schedule(db, queue, delay, "$min"), {"$inc": {"job.wakes": 1}})
+        change = _merge(update, _waking(db, queue, delay))
         matched = db[self].update_one({"_id": job_id, **(where or {})}, change).matched_count == 1
         if matched and not delay:
-            db.notify(self.name, queue, job_id)
+            (db.relay if relay else db.notify)(self.name, queue, job_id)
         return matched
+
+    def wake_all(self, db: Database, job_ids: Sequence[str], update: Update) -> None:
+        """`wake` for each of some jobs, in one round trip."""
+        if job_ids:
+            db[self].update_many({"_id": {"$in": job_ids}}, _merge(update, _waking(db, self.queue, 0)))
+        for job_id in job_ids:
+            db.notify(self.name, self.queue, job_id)
 
     def claim(self, db: Database, job_id: str) -> "Lease | None":
         """Take the job, unless it has nothing outstanding or somebody holds it."""
@@ -206,6 +216,10 @@ def _schedule(db: Database, queue: str, delay: float, due_by: str = "$set") -> U
     return _merge(
         {"$set": {"job.queue": queue, **sent}}, {due_by: {"job.due": db.after(delay or RESEND_SECONDS)}}
     )
+
+
+def _waking(db: Database, queue: str, delay: float) -> Update:
+    return _merge(_schedule(db, queue, delay, "$min"), {"$inc": {"job.wakes": 1}})
 
 
 def _merge(*updates: Update | None) -> Update:

@@ -18,6 +18,7 @@ from store.errors import Conflict
 from workers import jobs, logs
 from workers.context import Context
 from workers.membership import Membership, check_versions
+from workers.relay import Relay
 
 MAX_TASK_SECONDS = 3600  # A process that hangs is replaced; its job went to another when the lease ended.
 NO_OP = "no_op"
@@ -26,17 +27,17 @@ _STDERR = 2
 
 
 @functools.cache
-def _context() -> Context:
+def _relay(queues: str) -> Relay:
     """First called in a pool process, so each has connections of its own."""
-    return Context.open(Settings.from_environment())
+    return Relay(Context.open(Settings.from_environment()), queues.split(","))
 
 
-def _task(kind: str) -> Callable[[str], None]:
+def _task(kind: str, queues: str) -> Callable[[str], None]:
     def task(job_id: str) -> None:
         # Celery's own time limit keeps a timer for each task until it would have fired, which is a leak.
         faulthandler.dump_traceback_later(MAX_TASK_SECONDS, exit=True, file=_STDERR)
         try:
-            jobs.run(_context(), kind, job_id)
+            _relay(queues).run(kind, job_id)
         finally:
             faulthandler.cancel_dump_traceback_later()
 
@@ -47,11 +48,11 @@ def _no_op(job_id: str) -> None:
     """What Celery alone costs: the baseline of the benchmarks."""
 
 
-def _make_worker_app(settings: Settings) -> Celery:
+def _make_worker_app(settings: Settings, queues: str) -> Celery:
     app = make_app(settings.broker_url)
     app.task(_no_op, name=task_name(NO_OP))
     for kind in jobs.kinds():
-        app.task(_task(kind), name=task_name(kind))
+        app.task(_task(kind, queues), name=task_name(kind))
     return app
 
 
@@ -64,7 +65,7 @@ def main(crew: str, name: str, queues: str, processes: str) -> None:
             check_versions(db)
     except (StoreFailure, Conflict) as error:
         sys.exit(str(explain(error) if isinstance(error, StoreFailure) else error))
-    app = _make_worker_app(settings)
+    app = _make_worker_app(settings, queues)
     membership = Membership(settings, crew, name, queues.split(","), int(processes))
     with ExitStack() as stack:
         signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Celery from replacing ours.

@@ -78,7 +78,10 @@ def answered_by(db: Database, participant_id: str) -> list[Document]:
 def strike(db: Database, turn: Document, people: Sequence[str], retraction: str, *, falls: bool) -> bool:
     """Take some people's answers out of a turn, and perhaps its entry. False if the turn has changed."""
     theirs = {"$in": people}
-    update: Document = {"$pull": {"answers": {"participant": theirs}, "taken": theirs}}
+    update: Document = {
+        "$pull": {"answers": {"participant": theirs}, "taken": theirs},
+        "$inc": {"takers": -sum(each["participant"] in people for each in turn["answers"])},
+    }
     if falls:
         was = {
             "entry": turn["entry"],

@@ -45,8 +45,7 @@ def start(db: Database, study_id: str, most: int) -> bool:
     found = list(
         db[QUESTIONS].find({"study": study_id, "unstarted": EXISTS}, ["_id"], sort=order, limit=most)
     )
-    for each in found:
-        QUESTIONS.wake(db, each["_id"], {"$unset": {"unstarted": ""}})
+    QUESTIONS.wake_all(db, [each["_id"] for each in found], {"$unset": {"unstarted": ""}})
     return len(found) == most
 
 

@@ -77,6 +77,7 @@ or the kind of agent), explanation, (repeated: True if copied from an earlier re
 TURNS = Jobs(
     "turns",
     IndexModel(["study", "opened"], partialFilterExpression={"open": True}),
+    IndexModel(["study", "takers", "opened"], partialFilterExpression={"open": True}),
     IndexModel(["keepers", "opened"], partialFilterExpression={"open": True}),
     _where_present("holds.participant", unique=True),
     _where_present("holds.until"),

@@ -1,7 +1,8 @@
 """Turns, from when an ask first needs one until it is settled.
 
 - The turn's document alone says who holds it and who has answered it, so each of those changes in one write.
-- `taken` lists exactly the people in `holds` and `answers`. A hold is only added while it is shorter than k.
+- `taken` lists exactly the people in `holds` and `answers`. A hold is only added while they are fewer than k.
+- `takers` is their number, for the index by which a claim skips the turns that the rest of the crowd has.
 - A unique index lets nobody hold two turns.
 - A turn is settled by a write that names the answers that it read, so a retracted answer settles nothing.
 """
@@ -16,7 +17,7 @@ from store.database import Database, Document, new_id
 from store.studies.tables import TURNS
 from store.studies.writes import ABSENT, EXISTS, insert_new
 
-BLANK = {"open": False, "holds": [], "answers": [], "taken": [], "keepers": [], "skips": []}
+BLANK = {"open": False, "holds": [], "answers": [], "taken": [], "takers": 0, "keepers": [], "skips": []}
 
 _OLDEST_FIRST = [("opened", 1)]
 _WANTED = {"$or": [{"open": True, "entry": ABSENT}, {"gold": EXISTS}]}
@@ -34,8 +35,8 @@ def is_wanted(turn: Document) -> bool:
 
 def need(db: Database, row: Document) -> None:
     """Have a turn's job look at it, now that an ask waits for it."""
-    if not TURNS.add(db, [{**row, **BLANK}]):
-        TURNS.wake(db, row["_id"])
+    if not TURNS.add(db, [{**row, **BLANK}], relay=True):
+        TURNS.wake(db, row["_id"], relay=True)
 
 
 def keep(db: Database, row: Document) -> None:
@@ -46,7 +47,12 @@ def keep(db: Database, row: Document) -> None:
 def has_room(db: Database, participant_id: str, k: int) -> Document:
     """The turns that still need an answer, and that a person has neither taken nor lately skipped."""
     skipped = {"$elemMatch": {"participant": participant_id, "until": {"$gt": db.now()}}}
-    return {f"taken.{k - 1}": ABSENT, "taken": {"$ne": participant_id}, "skips": {"$not": skipped}}
+    return {**_under(k), "taken": {"$ne": participant_id}, "skips": {"$not": skipped}}
+
+
+def _under(k: int) -> Document:
+    """With the numbers listed, Mongo merges their stretches of the index in order. A range needs a sort."""
+    return {"takers": {"$in": list(range(k))}}
 
 
 def any_open(db: Database, where: Document) -> bool:
@@ -66,7 +72,7 @@ def _take(
 ) -> Document | None:
     """None if no turn matches, or the person holds another."""
     person = hold["participant"]
-    update = {"$push": {"holds": hold, "taken": person}, "$pull": {"keepers": person}}
+    update = {"$push": {"holds": hold, "taken": person}, "$inc": {"takers": 1}, "$pull": {"keepers": person}}
     try:
         return db[TURNS].find_one_and_update(where, update, sort=order, return_document=ReturnDocument.AFTER)
     except DuplicateKeyError:
@@ -90,7 +96,10 @@ def extend(db: Database, turn_id: str, claim_id: str, until: datetime) -> bool:
 
 def let_go(db: Database, turn_id: str, hold: Document) -> None:
     """End a hold, unless it has been renewed or answered since it was read."""
-    update = {"$pull": {"holds": {"claim": hold["claim"]}, "taken": hold["participant"]}}
+    update = {
+        "$pull": {"holds": {"claim": hold["claim"]}, "taken": hold["participant"]},
+        "$inc": {"takers": -1},
+    }
     same = {"$elemMatch": {"claim": hold["claim"], "until": hold["until"]}}
     db[TURNS].update_one({"_id": turn_id, "holds": same}, update)
 
@@ -152,5 +161,5 @@ def oldest_opened(db: Database, study_id: str) -> datetime | None:
 def open_but_for(db: Database, study_id: str, k: int, takers: Sequence[Document], most: int) -> list[str]:
     """Among the oldest open turns, those that have room and match none of `takers`."""
     oldest = db[TURNS].find({"study": study_id, "open": True}, ["_id"], sort=_OLDEST_FIRST, limit=most)
-    where = {"_id": {"$in": [each["_id"] for each in oldest]}, f"taken.{k - 1}": ABSENT, "$nor": takers}
+    where = {"_id": {"$in": [each["_id"] for each in oldest]}, **_under(k), "$nor": takers}
     return [each["_id"] for each in db[TURNS].find(where, ["_id"], sort=_OLDEST_FIRST)]

@@ -4,16 +4,15 @@ import subprocess
 import sys
 
 HANGS_THE_SECOND_TIME = """
-import time
+import time, types
 from workers import worker
 
 worker.MAX_TASK_SECONDS = 1
-worker._context = lambda: None
-worker.jobs.run = lambda context, kind, seconds: time.sleep(seconds)
-worker._task("any")(0)
+worker._relay = lambda queues: types.SimpleNamespace(run=lambda kind, seconds: time.sleep(seconds))
+worker._task("any", "asks")(0)
 time.sleep(1.2)
 print("idle for longer than the limit", flush=True)
-worker._task("any")(60)
+worker._task("any", "asks")(60)
 """
 
 

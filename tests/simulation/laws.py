@@ -48,7 +48,7 @@ def no_turn_has_too_many_answers_or_a_lie(study):
     for turn in study.lab.find(TURNS):
         people = [each["participant"] for each in turn["answers"] + turn["holds"]]
         assert sorted(set(people)) == sorted(people) == sorted(turn["taken"])
-        assert len(people) <= study.settings["answers_per_turn"]
+        assert len(people) == turn["takers"] <= study.settings["answers_per_turn"]
         assert turn.get("action") != LIE, "the memo keeps a retracted action"
         assert "basis" not in turn or not re.fullmatch("[0-9]{2,}", turn["action"]), (
             "it keeps what a lie led to"

@@ -5,7 +5,7 @@ import pytest
 from store.studies.tables import TURNS
 from tests.studies.lab import Lab
 from tests.support.ledger import pass_time
-from workers.studies import claims, people
+from workers.studies import assignment, claims, people, studies
 
 
 def stranded(lab):
@@ -18,6 +18,19 @@ def test_people_get_their_own_agents_next_turn_and_then_the_longest_waiting(cont
         lab.ask(text)
     screens = [lab.answer(command) for command in ("view #0", "reply x", "reply y", "reply z")]
     assert screens == ["first #0", "a", "second", "third"]
+
+
+@pytest.mark.parametrize("k", [1, 3])
+def test_a_claim_does_not_read_the_turns_that_others_have_filled(context, k):
+    lab = Lab(context, answers_per_turn=k)
+    for number in range(12):
+        lab.ask(f"question {number}")
+    for number in range(10 * k):
+        lab.claim(f"person {number}")
+    _, anyones = assignment.choices(context.db, studies.get(context, lab.id), lab.person("ann"))
+    oldest = context.db[TURNS].find({"open": True, **anyones}, sort=[("opened", 1)], limit=1)
+    assert oldest.explain()["executionStats"]["totalDocsExamined"] == 1
+    assert lab.claim("ann").transcript == ("question 10",)
 
 
 def test_a_page_can_claim_only_its_own_turn_or_leave_others_a_head_start(context):
