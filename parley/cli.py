@@ -1,5 +1,6 @@
 """The `parley` command: finds its sub-commands, and loads only the one that is run."""
 
+import gc
 import importlib
 import pkgutil
 import signal
@@ -18,7 +19,12 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        gc.disable()  # Imports leave no garbage, and looking for it takes a third of a short command's time.
+        try:
+            command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        finally:
+            gc.freeze()
+            gc.enable()
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

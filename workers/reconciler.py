@@ -1,5 +1,6 @@
 """The reconciler: sends again for whatever is due and unclaimed, so that Redis may lose anything."""
 
+import gc
 import logging
 import signal
 import sys
@@ -45,6 +46,7 @@ def main(crew: str) -> None:
     settings = Settings.from_environment()
     context = Context.open(settings)
     jobs.kinds()
+    gc.freeze()  # It then stops sooner.
     with Membership(settings, crew, "reconciler"):
         while True:
             try:

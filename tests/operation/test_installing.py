@@ -44,8 +44,8 @@ def python(tmp_path):
     return tmp_path / "venv/bin/python"
 
 
-def install(python, what):
-    run(python, *PIP, "install", "--no-deps", "--ignore-installed", what)
+def install(python, what, **options):
+    run(python, *PIP, "install", "--no-deps", "--ignore-installed", what, **options)
     where = run(python, "-P", "-c", "import scheme; print(scheme.__file__)").stdout
     assert where.startswith(str(python.parents[1]))
     return python.with_name("parley")
@@ -67,7 +67,10 @@ def test_a_wheel_built_with_no_compiler_runs_the_demo_and_says_that_it_is_slow(s
 def test_an_install_from_a_git_url_is_compiled(source, python, tmp_path):
     if not shutil.which("cc"):
         pytest.skip("there is no C compiler")
-    parley = install(python, f"git+{source.as_uri()}")
+    hasty = tmp_path / "cc"  # Optimising would take most of this test's time.
+    hasty.write_text('#!/bin/sh\nexec cc "$@" -O0 -UCYTHON_INLINE\n')
+    hasty.chmod(0o755)
+    parley = install(python, f"git+{source.as_uri()}", env=environment(tmp_path, CC=str(hasty)))
     examined = run(parley, "doctor", cwd=tmp_path, env=environment(tmp_path / "data", PARLEY_SCHEME=""))
     assert "It is compiled" in examined.stdout
     assert "It cannot open a file" in examined.stdout
