@@ -10,6 +10,7 @@ from itertools import count
 
 from hch.history import History, Transcript
 from hch.imitation.learning import Guess, Lesson, Model
+from hch.imitation.remembered import Remembered
 from hch.imitation.rules import Rule
 from hch.imitation.scenes import Facts, Scene, line_of
 from hch.imitation.templates import Example
@@ -18,7 +19,6 @@ from hch.imitation.views import MAX_CHARACTERS, MAX_LINES, VIEWS, Group, View
 SEEDS_FOR_A_GUESS = 3
 SEEDS_FOR_CANDIDATES = 32
 ENOUGH_EVIDENCE = 8
-MAX_CACHED_GUESSES = 10_000
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class RuleModel(Model):
         self.capability = capability
         self._in_use: dict[str, str] = {}
         self._groups: dict[Hashable, Group] = {}
-        self._guesses: dict[str, Guess | None] = {}
-        self._candidates: dict[str, list[Guess]] = {}
+        self._guesses = Remembered[Guess | None]()
+        self._candidates = Remembered[list[Guess]]()
         self._clock = count()
 
     def learn(self, lesson_id: str, lesson: Lesson) -> None:
@@ -63,21 +63,13 @@ class RuleModel(Model):
                 self._use(each, lesson)
 
     def guess(self, transcript: Transcript | Sequence[str]) -> Guess | None:
-        transcript = _as_transcript(transcript)
-        if transcript.digest not in self._guesses:
-            if len(self._guesses) >= MAX_CACHED_GUESSES:
-                self._guesses.clear()
-            self._guesses[transcript.digest] = self._recall(transcript) or self._infer(transcript)
-        return self._guesses[transcript.digest]
+        whole = _as_transcript(transcript)
+        return self._guesses.of(whole.digest, lambda: self._recall(whole) or self._infer(whole))
 
     def candidates(self, transcript: Transcript | Sequence[str]) -> list[Guess]:
         """Each action that a template gives here, even outside its condition. The model's guess is first."""
-        transcript = _as_transcript(transcript)
-        if transcript.digest not in self._candidates:
-            if len(self._candidates) >= MAX_CACHED_GUESSES:
-                self._candidates.clear()
-            self._candidates[transcript.digest] = self._find_candidates(transcript)
-        return list(self._candidates[transcript.digest])
+        whole = _as_transcript(transcript)
+        return list(self._candidates.of(whole.digest, lambda: self._find_candidates(whole)))
 
     def _find_candidates(self, transcript: Transcript) -> list[Guess]:
         guesses = {best.action: best} if (best := self.guess(transcript)) else {}

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from hch.history import Transcript
 from hch.imitation.learning import Guess, Learner, Lesson, Model
-from hch.imitation.model import MAX_CACHED_GUESSES, RuleModel
+from hch.imitation.model import RuleModel
+from hch.imitation.remembered import Remembered
 from hch.reinforcement.candidates import Actions, Screen, candidates, passes, situation
 from hch.reinforcement.choices import STYLES, Choice
 from hch.reinforcement.critic import Critic, Verdict
@@ -60,9 +61,7 @@ class RewardModel(Model):
         }
         self._expert_has_lost = False
         self._style = 0
-        self._settled: dict[
-            tuple[str, ...], Guess
-        ] = {}  # Choices with nothing to ask, until the next lesson.
+        self._settled = Remembered[Guess]()  # Choices with nothing to ask.
 
     def learn(self, lesson_id: str, lesson: Lesson) -> None:
         super().learn(lesson_id, lesson)
@@ -107,14 +106,11 @@ class RewardModel(Model):
         if own.confidence < self._learner.threshold or not (self._expert_has_lost or any(spare.values())):
             return own
         options = self._options(transcript, form, [own])
-        if any(spare.values()):
+
+        def choose() -> Guess:
             return self._guess(self._choice(transcript, options, imitates=True), spare, own.confidence)
-        if (key := (digest, *options)) not in self._settled:
-            if len(self._settled) >= MAX_CACHED_GUESSES:
-                self._settled.clear()
-            choice = self._choice(transcript, options, imitates=True)
-            self._settled[key] = self._guess(choice, spare, own.confidence)
-        return self._settled[key]
+
+        return choose() if any(spare.values()) else self._settled.of((digest, *options), choose)
 
     def _options(self, transcript: Transcript, form: Form, own: list[Guess]) -> dict[str, Guess]:
         learnt = (

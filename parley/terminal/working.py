@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 POLL_SECONDS = 0.1
 QUIET_POLLS = 10
+SLOW_POLL_SECONDS = 1
 HELP = {
     **COMMANDS,
     "… \\": "A line that ends so is followed by another, as for several asks.",
@@ -62,7 +63,7 @@ class Desk:
     def _wait_for_turn(self) -> Claim:
         polls = 0
         while not (claim := _insist(partial(claims.claim, *self._who))):
-            if self._typist.has_left(POLL_SECONDS):
+            if self._typist.has_left(POLL_SECONDS if polls < QUIET_POLLS else SLOW_POLL_SECONDS):
                 raise EOFError
             if (polls := polls + 1) == QUIET_POLLS:
                 say("Waiting for a turn. Ctrl-C stops.", dim=True)

@@ -114,19 +114,19 @@ class Sandbox:
 
     def _ask(self, verb: str, sources: Sequence[str], allowance: float, /, **arguments: object) -> Any:
         self._needed.update(sources)
-        if self._child and (self._holds_too_much() or self._child.poll() is not None):
+        if time.monotonic() - self._reviewed >= REVIEW_SECONDS:
+            self._review()
+        if self._child and (self._held > MAX_HELD_CHARACTERS or self._child.poll() is not None):
             self.close()
         if self._child is None:
             self._start()
         request = {"verb": verb, "new": self._introduce(sources), "arguments": arguments}
         return self._exchange({**request, "field": [self._numbers[text] for text in sources]}, allowance)
 
-    def _holds_too_much(self) -> bool:
-        if time.monotonic() - self._reviewed >= REVIEW_SECONDS:
-            needed, self._needed, self._reviewed = self._needed, set(), time.monotonic()
-            if 2 * len(needed) < len(self._numbers):
-                return True
-        return self._held > MAX_HELD_CHARACTERS
+    def _review(self) -> None:
+        if 2 * len(self._needed) < len(self._numbers):
+            self.close()
+        self._needed, self._reviewed = set(), time.monotonic()
 
     def _introduce(self, sources: Iterable[str]) -> list[str]:
         new = [text for text in dict.fromkeys(sources) if text not in self._numbers]
