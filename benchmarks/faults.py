@@ -37,12 +37,13 @@ class Outcome:
     last_seconds: float
 
 
-def run(faults: int, seed: int) -> Outcome:
+def run(faults: int, seed: int, *, light: bool = False) -> Outcome:
+    """A light load is for the short form: the same faults, with less to compute between them."""
     rng = Random(seed)
     rounds = itertools.chain.from_iterable(rng.sample(FAULTS, len(FAULTS)) for _ in itertools.count())
     recoveries = defaultdict(list)
     with fresh_cluster() as cluster:
-        load = Load(cluster, think=(0.05, 0.3))
+        load = Load(cluster, think=(0.5, 1) if light else (0.05, 0.3), light=light)
         with load.crowd:
             _wait_for_progress(load)
             for fault in itertools.islice(rounds, faults):
@@ -51,13 +52,13 @@ def run(faults: int, seed: int) -> Outcome:
             last_seconds = load.finish()
         stormy, asked, miscounted = load.results(), load.asked(), load.miscounted()
     wrong = sum(not each["correct"] for each in asked)
-    calm = _calm_run(load.tournaments, asked)
+    calm = _calm_run(load.tournaments, asked, light)
     return Outcome(stormy, calm, wrong, len(load.crowd.acknowledged), miscounted, recoveries, last_seconds)
 
 
-def _calm_run(tournaments: int, asked: list[dict[str, str]]) -> Results:
+def _calm_run(tournaments: int, asked: list[dict[str, str]], light: bool) -> Results:
     with fresh_cluster() as cluster:
-        load = Load(cluster)
+        load = Load(cluster, light=light)
         for _ in range(tournaments):
             load.add_tournament()
         for question in asked:
@@ -91,7 +92,7 @@ def _freeze(player: psutil.Process, load: Load) -> None:
     player.suspend()
     try:
         end = time.monotonic() + PACKS.lease_seconds + 3
-        wait_for(lambda: load.top_up() or time.monotonic() > end, every=0.5)
+        wait_for(lambda: load.top_up() or time.monotonic() > end, every=5 if load.light else 0.5)
     finally:
         player.resume()
 

@@ -44,7 +44,10 @@ class Results:
 
 
 class Load:
-    def __init__(self, cluster: RunningCluster, think: tuple[float, float] = (0, 0)) -> None:
+    def __init__(
+        self, cluster: RunningCluster, think: tuple[float, float] = (0, 0), light: bool = False
+    ) -> None:
+        self.light = light
         self.context = cluster.context
         self.study = studies.create(self.context, StudySettings(name="Load", memo=False)).id
         self.crowd = Crowd(self.context, cluster.url, self.study, PARTICIPANTS, Habits(think))
@@ -59,12 +62,12 @@ class Load:
             self.add_tournament()
         if self._running_questions() < RUNNING_QUESTIONS:
             self._asked += 1
-            drawn = instance(TASKS[self._asked % len(TASKS)], QUESTION_SIZE, self._asked)
+            drawn = instance(TASKS[self._asked % len(TASKS)], 2 if self.light else QUESTION_SIZE, self._asked)
             self.add_question(drawn.question, drawn.answer)
 
     def add_tournament(self) -> None:
         number = self.tournaments = self.tournaments + 1
-        rules = Rules(seed=number, repetitions=3)
+        rules = Rules(seed=number, repetitions=1 if self.light else 3)
         patiently(lambda: hosting.start(self.context, "Load", field(number), rules, self._id(number)))
 
     def add_question(self, text: str, known: str) -> None:

@@ -1,5 +1,6 @@
 """Fixtures on real servers. Each is started only if a test needs it, and once."""
 
+import gc
 import os
 import signal
 from contextlib import ExitStack, closing
@@ -23,6 +24,12 @@ hypothesis_settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and so would every command that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    """Spares the tests a search for garbage through all that has been imported."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

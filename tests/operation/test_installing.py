@@ -38,7 +38,7 @@ def source(tmp_path):
 @pytest.fixture
 def python(tmp_path):
     """A path in a .pth file is searched, but its own .pth files, which lead to the checkout, are not read."""
-    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
     packages = next((tmp_path / "venv").glob("lib/*/site-packages"))
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     return tmp_path / "venv/bin/python"

@@ -110,7 +110,8 @@ class SimulatedStudy:
             self._drain()
             worked = True
             while worked:
-                worked = [name for name in self.names if self._take_turn(name)]
+                takers = self.names if self.lab.find(TURNS, open=True) else list(self._unsent)
+                worked = [name for name in takers if self._take_turn(name)]
                 self._drain()
             if not self._mend() and not self._outstanding() and not self.lab.find(TURNS, open=True):
                 return

@@ -10,7 +10,7 @@ import pytest
 from store.jobs import Lease
 from store.studies import asks, cache, entries, turns, values
 from tests.simulation.laws import LAWS
-from tests.simulation.study import SimulatedStudy, parrot
+from tests.simulation.study import JOBS, SimulatedStudy, parrot
 from tests.simulation.world import World
 from tests.support import ledger
 from workers import jobs
@@ -23,10 +23,11 @@ SEEDS = range(int(FIRST), int(LAST or FIRST) + 1)
 def simulate(context, seed):
     """Gives the trace. The small window and short runs reach the paths that only large questions would."""
     ledger.empty(context)
-    jobs.kinds()  # The real learners register first, so that they are the ones set aside.
+    kinds = jobs.kinds()  # The real learners register first, so that they are the ones set aside.
     world, ids = World(context, seed), Random(seed)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(secrets, "token_hex", lambda size: ids.randbytes(size).hex())
+        patch.setattr(jobs, "_kinds", {each.name: kinds[each.name] for each in JOBS})
         patch.setattr(cache, "MAX_ITEMS", world.rng.choice([1, 1000, 1000]))
         patch.setattr(values, "_cache", cache.Cache())
         patch.setattr(entries, "_cache", cache.Cache())
