@@ -24,6 +24,7 @@ MAX_TASK_SECONDS = 3600  # A process that hangs is replaced; its job went to ano
 NO_OP = "no_op"
 
 _STDERR = 2
+_ALONE = dict.fromkeys(("quiet", "without_gossip", "without_mingle", "without_heartbeat"), True)
 
 
 @functools.cache
@@ -71,10 +72,9 @@ def main(crew: str, name: str, queues: str, processes: str) -> None:
         signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Celery from replacing ours.
         signals.worker_ready.connect(lambda **_: stack.enter_context(membership), weak=False)
         gc.freeze()  # Pool processes then go on sharing the pages of what is imported.
-        options = [f"--hostname={name}@{crew}", f"--queues={queues}", f"--concurrency={processes}"]
-        app.worker_main(
-            ["--quiet", "worker", *options, "--without-gossip", "--without-mingle", "--without-heartbeat"]
-        )
+        worker = app.Worker(hostname=f"{name}@{crew}", queues=queues, concurrency=int(processes), **_ALONE)
+        worker.start()
+    sys.exit(worker.exitcode)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ from hch.imitation.learning import Guess
 from hch.turns import Turn
 from hch.values import fingerprint
 from store.learners import calls
-from workers.learners import chat
 from workers.studies.seam import Later, Scene
 
 MAX_FAULTS = 4
@@ -51,7 +50,7 @@ def guess(scene: Scene, transcript: Transcript, turn: Turn) -> Guess | None:
     return Guess(_bare(reply), 1.0, "A language model wrote this. Its reasons are not known.")
 
 
-def messages(instructions: str, transcript: Transcript, turn: Turn) -> chat.Messages:
+def messages(instructions: str, transcript: Transcript, turn: Turn) -> list[dict[str, str]]:
     rules = _COMMANDS if turn.form.kind == "commands" else _PLAIN
     said = [("system", f"{rules}\n\n{instructions}".strip())]
     said += [("assistant" if index % 2 else "user", line) for index, line in enumerate(transcript)]
@@ -73,6 +72,8 @@ def _may_call(scene: Scene) -> bool:
 
 
 def _call(scene: Scene, exchange_id: str, transcript: Transcript, turn: Turn, *, last: bool) -> str | None:
+    from workers.learners import chat  # Its HTTP client would slow the start of every worker.
+
     db, study = scene.db, scene.study
     said = messages(study.settings.instructions, transcript, turn)
     try:
