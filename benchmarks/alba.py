@@ -6,8 +6,8 @@ import click
 
 from benchmarks.harness import Report
 from hch import HybridLearner, StatelessAgent
-from parley.evidence.depth import BUDGET, CAPABILITY, climb, distilled, memorised, undistilled
-from parley.evidence.ladders import LADDERS
+from hch.evidence.depth import BUDGET, CAPABILITY, climb, distilled, memorised, undistilled
+from hch.evidence.ladders import LADDERS
 from tests.alba.games import GAMES, Referee, first_number, play, train
 
 EPISODES = 1000

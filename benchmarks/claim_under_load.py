@@ -9,12 +9,12 @@ import httpx
 from benchmarks.harness import Report, fresh_cluster
 from scheme import read_program
 from scheme.tournament.rules import Rules
+from service.crowd.enrolment import admit
+from service.studies import questions, studies
+from service.tournaments import hosting, status
 from store.studies.records import NewQuestion
 from store.studies.settings import StudySettings
 from tests.support.waiting import wait_for
-from workers.crowd.enrolment import admit
-from workers.studies import questions, studies
-from workers.tournaments import hosting, status
 
 PROGRAMS = 1000
 PROGRAM = "(lambda (me them) (let burn ((n {})) (if (> n 0) (burn (- n 1)) 'C)))"

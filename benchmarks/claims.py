@@ -11,12 +11,12 @@ from datetime import timedelta
 import click
 
 from benchmarks.harness import Report, fresh_cluster
+from service.context import Context
+from service.studies import claims
 from store.database import new_id
 from store.studies.tables import TURNS
 from tests.studies.lab import Lab
 from tests.support.waiting import wait_for
-from workers.context import Context
-from workers.studies import claims
 
 FEW, MANY = 100, 100_000
 CLAIMS = 90

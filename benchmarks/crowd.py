@@ -15,11 +15,11 @@ from benchmarks.memo_savings import human_turns
 from hch.tasks import instance
 from parley.rehearsal.crowd import Crowd
 from parley.rehearsal.scripted import Answer, Habits
+from service.studies import questions, studies
 from store.studies.records import NewQuestion
 from store.studies.settings import StudySettings
 from tests.support.cluster import RunningCluster
 from tests.support.waiting import wait_for
-from workers.studies import questions, studies
 
 THINKING = Habits(think=(1, 3))
 TARGET = 5

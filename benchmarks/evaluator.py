@@ -17,7 +17,7 @@ from benchmarks.harness import Report
 from scheme import COMPILED
 from scheme.limits import MAX_SESSION_FUEL
 from scheme.tournament.match import play_match
-from workers.examples import example_programs
+from service.examples import example_programs
 
 PROGRAMS = sorted(Path(__file__).with_name("programs").glob("*.scm"))
 

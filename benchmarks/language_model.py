@@ -6,10 +6,10 @@ import click
 
 from benchmarks.harness import Report, fresh_cluster
 from hch.tasks import TASKS, instance
+from service.learners import reports
 from store.studies.tables import STEPS, TURNS
 from tests.studies.lab import Lab
 from tests.support.waiting import wait_for
-from workers.learners import reports
 
 TURN_CAP = 12
 PLAIN = {

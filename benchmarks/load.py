@@ -11,14 +11,14 @@ from parley.rehearsal.scripted import Habits
 from parley.terminal.waiting import patiently
 from scheme import Program, read_program
 from scheme.tournament.rules import Rules
+from service.examples import example_programs
+from service.studies import questions, studies
+from service.tournaments import hosting, status, tables
 from store.studies.records import NewQuestion
 from store.studies.settings import StudySettings
 from store.studies.tables import QUESTIONS, STEPS, TURNS
 from tests.support.cluster import RunningCluster
 from tests.support.waiting import wait_for
-from workers.examples import example_programs
-from workers.studies import questions, studies
-from workers.tournaments import hosting, status, tables
 
 PARTICIPANTS = 6
 QUESTION_SIZE = 6

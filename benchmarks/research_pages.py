@@ -10,13 +10,13 @@ import click
 from playwright.sync_api import sync_playwright
 
 from benchmarks.harness import Report, fresh_cluster
+from service.research import exports, imports
+from service.studies import studies
 from store.studies.tables import ASKS
 from tests.studies.lab import PARITY_LESSONS, Lab, parity, parity_of
 from tests.support import browser
 from tests.support.cluster import RunningCluster
 from tests.support.waiting import wait_for
-from workers.research import exports, imports
-from workers.studies import studies
 
 SMALL_LEAVES = 64
 TARGET = 3

@@ -15,8 +15,8 @@ import redis
 
 from benchmarks.fields import CHEAP, run_field, write_field
 from benchmarks.harness import Report, fresh_cluster
+from service.tournaments import catalogue
 from tests.support.cluster import PARLEY, RunningCluster, environment
-from workers.tournaments import catalogue
 
 MB = 1_000_000
 

@@ -14,11 +14,11 @@ from scheme import COMPILED
 from scheme.tournament.match import play_match
 from scheme.tournament.payoffs import Payoffs
 from scheme.tournament.rules import Rules
+from service.examples import example_programs
+from service.program_files import read_programs
+from service.tournaments import catalogue, entries, hosting, status
 from tests.support.cluster import RunningCluster
 from tests.support.waiting import wait_for
-from workers.examples import example_programs
-from workers.program_files import read_programs
-from workers.tournaments import catalogue, entries, hosting, status
 
 UNPACKED = 24  # The largest field in which each pairing is a task.
 PAGED = ("", "/map", "/programs/1", "/families")

@@ -6,8 +6,8 @@ from apiflask import APIFlask
 from werkzeug.utils import find_modules, import_string
 
 from dashboard import bodies, errors, layout, openapi, protection
+from service.context import Context
 from store.migrations import read_stamp
-from workers.context import Context
 
 
 def create_app(context: Context) -> APIFlask:

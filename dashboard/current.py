@@ -2,8 +2,8 @@
 
 from flask import current_app, g
 
+from service.context import Context
 from store.tokens import Identity
-from workers.context import Context
 
 
 def context() -> Context:

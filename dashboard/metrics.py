@@ -7,9 +7,10 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from broker_config.queues import Queue
+from service import activity
+from service.context import Context
 from store.activity import count_failed, count_outstanding, disk_free
-from workers import activity, jobs
-from workers.context import Context
+from store.queued import KINDS
 
 
 def render(context: Context) -> bytes:
@@ -31,7 +32,7 @@ class _Cluster(Collector):
             return
         processes = {queue.value: health.processes(queue) for queue in Queue}
         yield _gauges("worker_processes", "Processes that serve a queue.", "queue", processes)
-        kinds = [kind.jobs for kind in jobs.kinds().values()]
+        kinds = KINDS.values()
         outstanding = {each.name: count_outstanding(db, each) for each in kinds}
         yield _gauges("jobs_outstanding", "Jobs that wait or run.", "kind", outstanding)
         failed = {each.name: count_failed(db, each) for each in kinds}

@@ -3,7 +3,7 @@
 from flask import url_for
 
 from dashboard import current
-from workers.crowd.shifts import Shift
+from service.crowd.shifts import Shift
 
 
 def shift() -> Shift:

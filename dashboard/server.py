@@ -15,10 +15,10 @@ from werkzeug.utils import find_modules, import_string
 
 from broker_config.settings import Settings
 from dashboard.app import create_app
+from service import logs
+from service.context import Context
 from store.database import StoreAway, StoreFailure
 from store.migrations import read_stamp
-from workers import logs
-from workers.context import Context
 
 PROCESSES = 2
 THREADS = 16

@@ -14,11 +14,12 @@ from broker_config.settings import Settings, data_folder
 from parley.local import crew, ports, servers
 from parley.local.folder import Folder
 from parley.local.supervisor import Group, Supervisor, take
+from service import health
+from service.context import Context
 from store import accounts, migrations, presence
 from store.database import StoreAway, StoreFailure, explain
 from store.errors import Unavailable
-from workers import health, membership
-from workers.context import Context
+from workers import membership
 
 START_SECONDS = 120
 DEATHS_AT_START = 3

@@ -2,13 +2,13 @@
 
 import random
 
+from service.context import Context
+from service.examples import example_programs
+from service.studies import people, questions, studies
+from service.tournaments import hosting
 from store import tokens
 from store.activity import running_question
 from store.tokens import Identity, Role
-from workers.context import Context
-from workers.examples import example_programs
-from workers.studies import people, questions, studies
-from workers.tournaments import hosting
 
 TOURNAMENT = "demo"
 WINDOWS = 2

@@ -10,11 +10,11 @@ from importlib.metadata import version
 import scheme
 from broker_config.settings import data_folder
 from parley.cluster import NotRunning, running
+from service import failures, health
+from service.context import Context
 from store import activity, migrations
 from store.database import StoreFailure, explain
 from store.errors import ParleyError
-from workers import failures, health
-from workers.context import Context
 from workers.membership import check_versions
 from workers.sandbox import SandboxError, check_sandbox
 

@@ -23,6 +23,7 @@ from store.database import Database, Document, Table, new_id
 Update = Mapping[str, Mapping[str, Any]]
 
 MAX_ATTEMPTS = 5
+TICK_SECONDS = 0.5  # Between the reconciler's rounds.
 RESEND_SECONDS = 10  # While its queue is busy. It doubles with each resend, up to the next limit.
 MAX_RESEND_SECONDS = 300
 LOST_SECONDS = 2  # A message this old, whose queue is empty, is lost.

@@ -1,4 +1,4 @@
-"""What can be done on a cluster, and the Celery tasks that do it.
+"""What runs in a worker: the Celery tasks, the sandbox and the reconciler.
 
 This file imports nothing: the sandboxed evaluator lives below it and must stay small.
 """

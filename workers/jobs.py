@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from service import logs
+from service.context import Context
 from store.database import StoreAway
 from store.jobs import MAX_ATTEMPTS, Jobs, Lease
-from workers import logs
-from workers.context import Context
 
 Handler = Callable[[Context, Lease], None]
 GiveUp = Callable[[Context, Lease, str], None]

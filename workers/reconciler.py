@@ -8,13 +8,14 @@ import time
 
 from broker_config.bus import BrokerFailure
 from broker_config.settings import Settings
+from service import logs
+from service.context import Context
 from store.database import StoreAway, StoreFailure
+from store.jobs import TICK_SECONDS
 from store.migrations import read_stamp
-from workers import jobs, logs
-from workers.context import Context
+from workers import jobs
 from workers.membership import Membership
 
-TICK_SECONDS = 0.5
 MOST_INTO_EMPTY_QUEUE = 2000
 MOST_INTO_BUSY_QUEUE = 25  # Most of these are still on their way, so few are worth repeating.
 

@@ -6,8 +6,8 @@ they would keep a person waiting for the whole queue three times.
 
 from collections.abc import Collection
 
+from service.context import Context
 from workers import jobs
-from workers.context import Context
 
 MAX_JOBS_PER_TASK = 8
 

@@ -13,10 +13,11 @@ from celery.exceptions import SecurityWarning
 
 from broker_config.celery_app import make_app, task_name
 from broker_config.settings import Settings
+from service import logs
+from service.context import Context
 from store.database import Database, StoreFailure, explain
 from store.errors import Conflict
-from workers import jobs, logs
-from workers.context import Context
+from workers import jobs
 from workers.membership import Membership, check_versions
 from workers.relay import Relay
 

@@ -2,7 +2,7 @@
 
 from flask import Blueprint
 
-from workers.research.wording import clipped, counted, gist, percent
+from service.research.wording import clipped, counted, gist, percent
 
 
 def install(blueprint: Blueprint) -> None:

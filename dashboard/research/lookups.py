@@ -1,9 +1,9 @@
 """Finds what a URL names, or refuses."""
 
 from dashboard import current
+from service.studies import memo, people, studies
 from store.errors import NotFound
 from store.studies.records import Entry, Participant, Study
-from workers.studies import memo, people, studies
 
 
 def study_of(study_id: str) -> Study:

@@ -6,11 +6,11 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from dashboard.bodies import Body
+from service.studies.studies import DEFAULT
 from store.research.lists import MemoRow, Revision, Shown
 from store.research.pages import MAX_PAGE, MAX_SEARCH_LENGTH
 from store.studies.records import Figures, GoldTurn, NewQuestion, Question, Source, Status
 from store.studies.settings import MAX_TURN_CAP, StudySettings
-from workers.studies.studies import DEFAULT
 
 
 class Browse(BaseModel):

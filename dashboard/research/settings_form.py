@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from service.research.study_files import cause
 from store.learners.settings import kinds
 from store.studies.settings import StudySettings
-from workers.research.study_files import cause
 
 MAX_ONE_LINE = 2000
 AGENTS = ["HCH(Human)", "HCH(Ensemble(3))", "amplify(Human)", "amplify(Ensemble(3))", "ALBA(Human, 2)"]

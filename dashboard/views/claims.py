@@ -14,13 +14,13 @@ from dashboard.waiting_room import WaitingRoom
 from hch.amplification.forms import Compare, Score, Vote
 from hch.commands import Commands
 from hch.turns import Form
+from service.context import Context
+from service.crowd import enrolment
+from service.crowd.shifts import State
+from service.studies import claims, studies
+from service.studies.assignment import Among
 from store.studies.records import Flag
 from store.tokens import Role
-from workers.context import Context
-from workers.crowd import enrolment
-from workers.crowd.shifts import State
-from workers.studies import claims, studies
-from workers.studies.assignment import Among
 
 blueprint = APIBlueprint("claims", __name__, url_prefix="/api", tag="Participants")
 

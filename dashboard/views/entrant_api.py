@@ -13,10 +13,10 @@ from dashboard.protection import limiter
 from dashboard.views.entrants import JOIN_RATE, entrant
 from dashboard.views.tournament_api import NamedSource
 from scheme import MAX_ENTRY_CHARS
+from service.tournaments import entries, sources, trials
+from service.tournaments.entries import Admitted, OwnEntry
+from service.tournaments.sources import Remark
 from store.tokens import Role
-from workers.tournaments import entries, sources, trials
-from workers.tournaments.entries import Admitted, OwnEntry
-from workers.tournaments.sources import Remark
 
 PRACTICE_RATE = "20/minute"
 SAVE_RATE = "60/minute"

@@ -7,11 +7,11 @@ from flask.typing import ResponseReturnValue
 from dashboard import access, current
 from dashboard.access import allow, public
 from dashboard.protection import limiter
+from service.tournaments import entries, sources, status, trials
 from store.errors import Conflict, Refused
 from store.tokens import Role
 from store.tournaments import entrants, tournaments
 from store.tournaments.entrants import Entrant
-from workers.tournaments import entries, sources, status, trials
 
 JOIN_RATE = "600/minute"  # For each address, which a whole class may share.
 

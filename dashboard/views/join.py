@@ -10,11 +10,11 @@ from flask.typing import ResponseReturnValue
 from dashboard import access, current
 from dashboard.participant import own_url
 from dashboard.protection import limiter
+from service.crowd import enrolment
 from store.crowd.enrolments import Referral
 from store.errors import Refused
 from store.studies.records import Study
 from store.tokens import Role
-from workers.crowd import enrolment
 
 JOIN_RATE = "1000/minute"  # For each address.
 MAX_PARAMETER_LENGTH = 200

@@ -9,12 +9,12 @@ from dashboard import current
 from dashboard.access import allow
 from dashboard.research.lookups import study_of
 from dashboard.research.schemas import Browse
+from service.learners import reports
+from service.research import study_files
+from service.studies import people
 from store.errors import Refused
 from store.learners import figures
 from store.tokens import Role
-from workers.learners import reports
-from workers.research import study_files
-from workers.studies import people
 
 blueprint = APIBlueprint("learner", __name__, tag="Studies")
 

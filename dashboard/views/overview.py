@@ -8,8 +8,8 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from broker_config.queues import Queue
 from dashboard import current, metrics
 from dashboard.access import allow, public
+from service import activity, failures, health
 from store.tokens import Role
-from workers import activity, failures, health
 
 blueprint = APIBlueprint("overview", __name__, enable_openapi=False)
 

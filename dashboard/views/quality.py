@@ -11,15 +11,15 @@ from dashboard import current
 from dashboard.access import allow
 from dashboard.research.lookups import entry_of, participant_of, study_of
 from dashboard.research.schemas import Browse, BrowseMemo, BrowsePeople
+from service.crowd import enrolment
+from service.research import reports
+from service.studies import gold, memo, people, retraction
 from store.crowd import enrolments
 from store.errors import Refused
 from store.research import lists
 from store.research.pages import page_within
 from store.studies.records import Figures, GoldTurn
 from store.tokens import Role
-from workers.crowd import enrolment
-from workers.research import reports
-from workers.studies import gold, memo, people, retraction
 
 blueprint = APIBlueprint("quality", __name__, url_prefix="/studies/<study_id>", enable_openapi=False)
 

@@ -18,12 +18,12 @@ from dashboard.research.schemas import (
     Preview,
     RetractionBody,
 )
+from service.crowd import enrolment
+from service.research import reports
+from service.studies import gold, memo, people, retraction
 from store.research import lists
 from store.studies.records import GoldTurn
 from store.tokens import Role
-from workers.crowd import enrolment
-from workers.research import reports
-from workers.studies import gold, memo, people, retraction
 
 blueprint = APIBlueprint("quality_api", __name__, url_prefix="/api/studies/<study_id>", tag="Quality")
 

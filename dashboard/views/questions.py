@@ -8,15 +8,15 @@ from dashboard import current
 from dashboard.access import allow
 from dashboard.research.lookups import study_of
 from dashboard.research.schemas import Browse, BrowseTree, TurnCapForm
+from service.crowd import enrolment
+from service.research import imports
+from service.studies import questions, studies
 from store.errors import NotFound, Refused
 from store.research import lists, pointers, trees
 from store.studies.asks import root_id
 from store.studies.records import NewQuestion
 from store.studies.settings import MAX_TURN_CAP
 from store.tokens import Role
-from workers.crowd import enrolment
-from workers.research import imports
-from workers.studies import questions, studies
 
 blueprint = APIBlueprint("questions", __name__, url_prefix="/questions", enable_openapi=False)
 

@@ -5,10 +5,10 @@ from apiflask import APIBlueprint
 from dashboard import current
 from dashboard.access import allow
 from dashboard.research.schemas import AskBody, Created, Done, QuestionState, TurnCapBody
+from service.research import imports
+from service.studies import questions
 from store.research import lists
 from store.tokens import Role
-from workers.research import imports
-from workers.studies import questions
 
 blueprint = APIBlueprint("questions_api", __name__, url_prefix="/api", tag="Questions")
 

@@ -15,13 +15,13 @@ from dashboard.research import filters
 from dashboard.research.lookups import study_of
 from dashboard.research.schemas import BrowseQuestions
 from dashboard.research.settings_form import SettingsForm
+from service.crowd import enrolment
+from service.research import exports, imports, question_files, reports, study_files
+from service.studies import people, studies
 from store.errors import Conflict, Refused
 from store.research import figures, lists
 from store.studies.records import Study
 from store.tokens import Role
-from workers.crowd import enrolment
-from workers.research import exports, imports, question_files, reports, study_files
-from workers.studies import people, studies
 
 blueprint = APIBlueprint("studies", __name__, url_prefix="/studies", enable_openapi=False)
 

@@ -17,12 +17,12 @@ from dashboard.research.schemas import (
     StudyReport,
     StudyState,
 )
+from service.crowd import enrolment
+from service.research import exports, imports, reports, study_files
+from service.studies import studies
 from store.research import lists
 from store.studies.settings import StudySettings
 from store.tokens import Role
-from workers.crowd import enrolment
-from workers.research import exports, imports, reports, study_files
-from workers.studies import studies
 
 blueprint = APIBlueprint("studies_api", __name__, url_prefix="/api/studies", tag="Studies")
 

@@ -13,13 +13,13 @@ from dashboard.bodies import Body
 from scheme import DEFAULT_FUEL, MAX_FUEL
 from scheme.tournament.payoffs import MAX_PAYOFF, Payoffs
 from scheme.tournament.rules import Rules
+from service.context import Context
+from service.examples import example_programs
+from service.tournaments import hosting, limits, sources, status
+from service.tournaments.status import Status
 from store.errors import Refused
 from store.tokens import Role
 from store.tournaments.rosters import MAX_FIELD_CHARACTERS, MAX_PROGRAMS
-from workers.context import Context
-from workers.examples import example_programs
-from workers.tournaments import hosting, limits, sources, status
-from workers.tournaments.status import Status
 
 MAX_FIELD_BYTES = 2 * MAX_FIELD_CHARACTERS
 MOST_LISTED = 100

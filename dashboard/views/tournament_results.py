@@ -13,11 +13,11 @@ from dashboard import current
 from dashboard.access import allow
 from dashboard.paging import Page
 from dashboard.protection import limiter
+from service.tournaments import catalogue, status, trials
 from store.tokens import Role
-from workers.tournaments import catalogue, status, trials
 
 if TYPE_CHECKING:
-    from workers.tournaments.findings import Findings
+    from service.tournaments.findings import Findings
 
 MAP_WINDOW = 20  # Programs each way.
 MOST_MEMBERS = 12  # Of a family, in its line.
@@ -109,7 +109,7 @@ def files(tournament_id: str) -> str:
 @_viewers
 @limiter.limit(FILE_RATE)
 def table(tournament_id: str, table: str, form: str) -> Response:
-    from workers.tournaments.tables import export
+    from service.tournaments.tables import export
 
     pieces = export(current.context(), tournament_id, table, form)
     return _download(pieces, catalogue.TABLE_FORMS[form], f"{table}.{form}")
@@ -119,7 +119,7 @@ def table(tournament_id: str, table: str, form: str) -> Response:
 @_viewers
 @limiter.limit(FILE_RATE)
 def plot(tournament_id: str, plot: str, form: str) -> Response:
-    from workers.tournaments.plots import draw
+    from service.tournaments.plots import draw
 
     picture = draw(_findings(tournament_id), plot, form)
     return _download(picture, catalogue.PLOT_FORMS[form], f"{plot}.{form}")
@@ -128,7 +128,7 @@ def plot(tournament_id: str, plot: str, form: str) -> Response:
 @blueprint.get("/map/<any(moves, scores):show>.png")
 @_viewers
 def whole_map(tournament_id: str, show: str) -> Response:
-    from workers.tournaments.plots import bare_map
+    from service.tournaments.plots import bare_map
 
     return _download(bare_map(_findings(tournament_id), show), "image/png", "map.png")
 
@@ -137,13 +137,13 @@ def whole_map(tournament_id: str, show: str) -> Response:
 @_viewers
 @limiter.limit(FILE_RATE)
 def bundle(tournament_id: str) -> Response:
-    from workers.tournaments.bundle import bundle as pieces
+    from service.tournaments.bundle import bundle as pieces
 
     return _download(pieces(current.context(), tournament_id), "application/zip", "bundle.zip")
 
 
 def _findings(tournament_id: str) -> "Findings":
-    from workers.tournaments.findings import Findings
+    from service.tournaments.findings import Findings
 
     return Findings(current.context(), tournament_id)
 

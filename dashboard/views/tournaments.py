@@ -13,12 +13,12 @@ from dashboard.views import tournament_results
 from dashboard.views.entrants import private_link
 from scheme import MAX_FUEL
 from scheme.tournament.rules import Rules
+from service.examples import example_programs
+from service.tournaments import entries, hosting, limits, status
 from store.tokens import Role
 from store.tournaments import entrants, rosters, tournaments
 from store.tournaments.rosters import Entry
 from store.tournaments.tournaments import Phase
-from workers.examples import example_programs
-from workers.tournaments import entries, hosting, limits, status
 
 blueprint = APIBlueprint("tournaments", __name__, url_prefix="/tournaments", enable_openapi=False)
 

@@ -11,9 +11,9 @@ from dashboard.access import allow
 from dashboard.bodies import Body
 from dashboard.participant import own_url, shift
 from hch.errors import Mistake
+from service.crowd import practice
+from service.studies import claims
 from store.tokens import Role
-from workers.crowd import practice
-from workers.studies import claims
 
 MAX_PRACTICE_COMMAND = 2000
 

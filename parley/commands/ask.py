@@ -20,8 +20,8 @@ def command(text: str, study_id: str, known: str | None, passage: BinaryIO | Non
     """
     from parley.cluster import connected
     from parley.terminal.answers import await_answer
+    from service.research import imports, question_files
     from store.studies.records import NewQuestion
-    from workers.research import imports, question_files
 
     long_text = question_files.decoded("The context", question_files.read(passage)) if passage else None
     with connected(workers=wait) as context:

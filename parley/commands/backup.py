@@ -12,7 +12,7 @@ def command(file: Path) -> None:
     The cluster may be running. Its writes wait while the data is read.
     """
     from parley.cluster import connected
-    from workers import backups
+    from service import backups
 
     if file.is_dir():
         file /= f"parley-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip"

@@ -17,8 +17,8 @@ def command(file: Path, fuel: int, seed: int) -> None:
 
     The exit status is 1 if a mistake was pointed out.
     """
-    from workers.examples import example_programs
-    from workers.program_files import read_program_file
+    from service.examples import example_programs
+    from service.program_files import read_program_file
 
     program = read_program_file(file)
     options.warn_if_slow()

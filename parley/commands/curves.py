@@ -40,8 +40,8 @@ def command(
     from rich.console import Console
     from rich.progress import track
 
-    from parley.evidence import results
-    from parley.evidence.curves import METHODS, Run, curve
+    from hch.evidence import results
+    from hch.evidence.curves import METHODS, Run, curve
 
     try:
         out.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,7 @@ def command(port: int | None) -> None:
     from parley import demo
     from parley.local import serving
     from parley.terminal.waiting import watch
-    from workers.tournaments.status import State, status
+    from service.tournaments.status import State, status
 
     with serving.serving(port) as context:
         question = demo.waiting_question(context)

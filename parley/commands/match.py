@@ -17,7 +17,7 @@ from scheme.tournament.payoffs import Payoffs
 @click.option("--trace", is_flag=True, help="Show whom each side simulated, and what it printed.")
 def command(a: str, b: str, fuel: int, seed: int, repetition: int, trace: bool) -> None:
     """Play one match. A and B are program files, or names of examples such as mirror."""
-    from workers.examples import file_or_example
+    from service.examples import file_or_example
 
     (name_a, first), (name_b, second) = file_or_example(a), file_or_example(b)
     options.warn_if_slow()

@@ -15,8 +15,8 @@ def show(question_id: str, ask_id: str | None) -> None:
     """Show a question's status and tree, with who or what gave the steps."""
     from parley.cluster import connected
     from parley.terminal.answers import printable, tree_lines
-    from workers.research.wording import counted
-    from workers.studies import questions
+    from service.research.wording import counted
+    from service.studies import questions
 
     with connected(workers=False) as context:
         question = questions.get(context, question_id)
@@ -45,7 +45,7 @@ def wait(question_id: str) -> None:
 def cancel(question_id: str) -> None:
     """Stop all work on a question, for good."""
     from parley.cluster import connected
-    from workers.studies import questions
+    from service.studies import questions
 
     with connected(workers=False) as context:
         questions.cancel(context, question_id)
@@ -58,7 +58,7 @@ def cancel(question_id: str) -> None:
 def raise_cap(question_id: str, turns: int) -> None:
     """Let a question take TURNS turns in all, and go on if it had stopped at its cap."""
     from parley.cluster import connected
-    from workers.studies import questions
+    from service.studies import questions
 
     with connected(workers=False) as context:
         questions.raise_cap(context, question_id, turns)
@@ -70,7 +70,7 @@ def raise_cap(question_id: str, turns: int) -> None:
 def retry(question_id: str) -> None:
     """Go on with a question that Parley failed on."""
     from parley.cluster import connected
-    from workers.studies import questions
+    from service.studies import questions
 
     with connected(workers=False) as context:
         questions.retry(context, question_id)

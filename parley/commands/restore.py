@@ -11,8 +11,8 @@ def command(file: Path) -> None:
     The whole file is checked first. Work that was open goes on from where it stood.
     """
     from parley.cluster import connected
+    from service.backups import restore
     from store.backups import check
-    from workers.backups import restore
 
     manifest = check(file)
     with connected(workers=False) as context:

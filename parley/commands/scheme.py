@@ -19,7 +19,7 @@ def command(file: Path | None, fuel: int, seed: int) -> None:
     What a program prints goes to standard error.
     """
     from parley.terminal import repl
-    from workers.program_files import as_text, read_text
+    from service.program_files import as_text, read_text
 
     warn_if_slow()
     session = Session(fuel, seed, on_output=repl.show_output)

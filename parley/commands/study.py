@@ -13,7 +13,7 @@ def command() -> None:
 
 
 def _named(path: Path) -> tuple[str, bytes]:
-    from workers.research import question_files
+    from service.research import question_files
 
     with path.open("rb") as opened:
         return path.name, question_files.read(opened)
@@ -25,7 +25,7 @@ def create(file: Path) -> None:
     """Make a study from a TOML or JSON file, and print its id."""
     from parley.cluster import connected
     from parley.terminal.studies import link_of
-    from workers.research import study_files
+    from service.research import study_files
 
     plan = study_files.read_plan(*_named(file), lambda name: _named(file.parent / name))
     with connected(workers=False) as context:
@@ -46,8 +46,8 @@ def import_questions(study_id: str, file: Path, literal: bool, dry_run: bool) ->
     import json
 
     from parley.cluster import connected
-    from workers.research import imports
-    from workers.studies import studies
+    from service.research import imports
+    from service.studies import studies
 
     batch = imports.from_file(*_named(file), literal=literal)
     with connected(workers=False) as context:
@@ -88,7 +88,7 @@ def show(study_id: str) -> None:
 def set_settings(study_id: str, changes: tuple[str, ...]) -> None:
     """Change settings, as in answers_per_turn=3 or recruitment.session_turns=40."""
     from parley.cluster import connected
-    from workers.research import study_files
+    from service.research import study_files
 
     typed = study_files.typed_changes(changes)
     with connected(workers=False) as context:
@@ -101,7 +101,7 @@ def set_settings(study_id: str, changes: tuple[str, ...]) -> None:
 def pause(study_id: str) -> None:
     """Give out no more turns. Whoever holds one can still answer it."""
     from parley.cluster import connected
-    from workers.studies import studies
+    from service.studies import studies
 
     with connected(workers=False) as context:
         studies.pause(context, study_id)
@@ -113,7 +113,7 @@ def pause(study_id: str) -> None:
 def resume(study_id: str) -> None:
     """Go on after a pause."""
     from parley.cluster import connected
-    from workers.studies import studies
+    from service.studies import studies
 
     with connected(workers=False) as context:
         studies.resume(context, study_id)
@@ -126,7 +126,7 @@ def resume(study_id: str) -> None:
 def empty_memo(study_id: str) -> None:
     """Forget what was memorised. Answers that were given stay as they are."""
     from parley.cluster import connected
-    from workers.studies import memo
+    from service.studies import memo
 
     with connected(workers=False) as context:
         memo.empty(context, study_id)
@@ -142,7 +142,7 @@ def empty_memo(study_id: str) -> None:
 def export(study_id: str, table: str, format: str) -> None:
     """Print a table: questions (the default), trees, steps, turns, people or payments."""
     from parley.cluster import connected
-    from workers.research import exports
+    from service.research import exports
 
     with connected(workers=False) as context:
         for piece in exports.export(context, study_id, table.lower(), format):

@@ -14,11 +14,11 @@ from parley.terminal.waiting import patiently
 from scheme import Program
 from scheme.tournament.payoffs import Payoffs
 from scheme.tournament.rules import Rules
+from service.context import Context
+from service.program_files import read_programs
+from service.tournaments import catalogue, hosting, limits, status
 from store.database import new_id
 from store.errors import Refused
-from workers.context import Context
-from workers.program_files import read_programs
-from workers.tournaments import catalogue, hosting, limits, status
 
 MOST_LISTED = 100
 
@@ -179,7 +179,7 @@ def rescore(tournament_id: str, payoffs: Payoffs, as_json: bool) -> None:
 @click.option("--format", "form", type=click.Choice(catalogue.TABLE_FORMS), default="csv", show_default=True)
 def export(tournament_id: str, table: str, form: str) -> None:
     """Print a table of a complete tournament: by default, a row for each match."""
-    from workers.tournaments import tables
+    from service.tournaments import tables
 
     with connected(workers=False) as context:
         sys.stdout.buffer.writelines(map(str.encode, tables.export(context, tournament_id, table, form)))
@@ -191,8 +191,8 @@ def export(tournament_id: str, table: str, form: str) -> None:
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def plots(tournament_id: str, folder: Path) -> None:
     """Draw every plot of a complete tournament into FOLDER, as PNG and SVG."""
-    from workers.tournaments.findings import Findings
-    from workers.tournaments.plots import draw
+    from service.tournaments.findings import Findings
+    from service.tournaments.plots import draw
 
     with connected(workers=False) as context:
         findings = Findings(context, tournament_id)
@@ -207,7 +207,7 @@ def plots(tournament_id: str, folder: Path) -> None:
 @click.argument("file", type=click.File("wb", atomic=True))
 def bundle(tournament_id: str, file: BinaryIO) -> None:
     """Write the sources, settings, seed and moves to a zip FILE that anyone can verify."""
-    from workers.tournaments.bundle import bundle as pieces
+    from service.tournaments.bundle import bundle as pieces
 
     with connected(workers=False) as context:
         zipped = pieces(context, tournament_id)  # First, so that a refusal leaves no empty file.

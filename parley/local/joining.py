@@ -14,10 +14,10 @@ from broker_config.settings import Settings
 from parley.cluster import reached
 from parley.local import crew
 from parley.local.supervisor import Group, Supervisor
+from service.context import Context
 from store import presence
 from store.database import StoreFailure
 from store.errors import Refused, Unavailable
-from workers.context import Context
 from workers.membership import check_versions
 
 

@@ -16,9 +16,9 @@ from parley import cluster as clusters
 from parley.local import crew, ports
 from parley.local.folder import Folder
 from parley.local.supervisor import Group, take
+from service.context import Context
 from store import tokens
 from store.errors import Conflict
-from workers.context import Context
 
 GENERATED = tokens.Identity(tokens.Role.ADMIN, "printed-at-start")
 

@@ -8,8 +8,8 @@ from typing import Self
 
 from parley.rehearsal.scripted import Answer, Habits, ScriptedParticipant
 from parley.terminal.waiting import patiently
-from workers.context import Context
-from workers.crowd.enrolment import admit
+from service.context import Context
+from service.crowd.enrolment import admit
 
 
 class Crowd:

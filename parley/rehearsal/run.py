@@ -8,11 +8,11 @@ from hch.tasks import instance
 from parley.rehearsal.crowd import Crowd
 from parley.rehearsal.scripted import Habits
 from parley.terminal.waiting import patiently, watch
+from service.context import Context
+from service.studies import people, questions, studies
 from store.errors import Conflict, Refused
 from store.studies.records import NewQuestion
 from store.studies.settings import StudySettings
-from workers.context import Context
-from workers.studies import people, questions, studies
 
 STRANDED_SECONDS = 5
 

@@ -10,8 +10,8 @@ from parley import cluster as clusters
 from parley.local import crew, ports
 from parley.local.folder import Folder
 from parley.local.supervisor import Group
-from workers import health
-from workers.context import Context
+from service import health
+from service.context import Context
 
 
 @contextmanager

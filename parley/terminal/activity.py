@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from broker_config.queues import Queue
-from workers.activity import Activity
+from service.activity import Activity
 
 
 def show(now: Activity, address: str) -> None:

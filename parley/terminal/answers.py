@@ -8,12 +8,12 @@ from rich.console import Console
 from rich.text import Text
 
 from parley.terminal.waiting import watch
+from service.context import Context
+from service.research.wording import clipped, counted
+from service.studies import questions
 from store.research import trees
 from store.studies.asks import root_id
 from store.studies.records import Question
-from workers.context import Context
-from workers.research.wording import clipped, counted
-from workers.studies import questions
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _REMEDIES = {

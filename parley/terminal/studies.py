@@ -7,12 +7,12 @@ from rich.text import Text
 
 from dashboard.layout import duration
 from parley.terminal.answers import printable
+from service.context import Context
+from service.crowd import enrolment
+from service.research import reports
+from service.research.wording import percent
+from service.studies import studies
 from store.research import figures
-from workers.context import Context
-from workers.crowd import enrolment
-from workers.research import reports
-from workers.research.wording import percent
-from workers.studies import studies
 
 
 def link_of(context: Context, study_id: str) -> str:

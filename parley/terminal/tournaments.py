@@ -13,12 +13,12 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from parley.terminal.waiting import patiently, watch
+from service.context import Context
+from service.tournaments import status
+from service.tournaments.status import State, Status
 from store.database import Document
 from store.errors import Conflict
 from store.tournaments import summaries
-from workers.context import Context
-from workers.tournaments import status
-from workers.tournaments.status import State, Status
 
 MOST_LINES = 50
 MOST_FAILURES = 5

@@ -12,12 +12,12 @@ from hch.terminal import layout
 from parley.terminal.answers import printable
 from parley.terminal.typists import Typist
 from parley.terminal.waiting import patiently
+from service.context import Context
+from service.crowd.practice import COMMANDS
+from service.studies import claims
 from store.database import StoreAway, StoreFailure
 from store.errors import Conflict, Refused
 from store.studies.records import Claim, Flag
-from workers.context import Context
-from workers.crowd.practice import COMMANDS
-from workers.studies import claims
 
 T = TypeVar("T")
 

@@ -4,10 +4,10 @@ import pytest
 
 from hch import ALBA, Human, StatelessAgent, amplify
 from hch.amplification.forms import Compare, Score
+from hch.evidence.depth import BUDGET, climb, distilled, undistilled
+from hch.evidence.ladders import LADDERS, Permutation
+from hch.evidence.overseer import ScriptedOverseer
 from hch.reinforcement.judges import Episode
-from parley.evidence.depth import BUDGET, climb, distilled, undistilled
-from parley.evidence.ladders import LADDERS, Permutation
-from parley.evidence.overseer import ScriptedOverseer
 
 TASK = Permutation(Random(0))
 

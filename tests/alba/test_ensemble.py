@@ -3,8 +3,8 @@ import pytest
 from hch import HCH, Ensemble, Human, Memoizer, Mistake, StatelessAgent, TooManyMistakes, parse_message
 from hch.amplification.ensemble import PROPOSE, ROUNDS
 from hch.amplification.forms import Compare, Discuss, Score, Vote
+from hch.evidence.overseer import ScriptedOverseer
 from hch.tasks import instance
-from parley.evidence.overseer import ScriptedOverseer
 from tests.hch.scripts import typing
 
 

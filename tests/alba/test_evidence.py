@@ -9,12 +9,12 @@ from click.testing import CliRunner
 from matplotlib.image import imread
 
 from hch import HCH, Imitator
+from hch.evidence.curves import DISTILLED, IMITATOR, MEMO, METHODS, PLAIN, Run, curve, is_right
+from hch.evidence.overseer import ScriptedOverseer
+from hch.evidence.unaided import unaided
 from hch.imitation.model import RuleModel
 from hch.tasks import instance
 from parley.cli import main
-from parley.evidence.curves import DISTILLED, IMITATOR, MEMO, METHODS, PLAIN, Run, curve, is_right
-from parley.evidence.overseer import ScriptedOverseer
-from parley.evidence.unaided import unaided
 
 
 def test_curves_prints_a_table_and_writes_a_picture_and_its_data(tmp_path):

@@ -8,11 +8,11 @@ import pytest
 import hch
 from hch import Human, StatelessAgent, parse_agent, parse_message, registered
 from hch.amplification.ensemble import PROPOSE
+from hch.evidence.ladders import Wildcard
+from hch.evidence.overseer import ScriptedOverseer
+from hch.evidence.reading import in_hch
 from hch.expressions import USAGE
 from hch.values import documents, dump, load
-from parley.evidence.ladders import Wildcard
-from parley.evidence.overseer import ScriptedOverseer
-from parley.evidence.reading import in_hch
 from tests.studies.lab import Lab
 from tests.support.waiting import wait_for
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from hch import HCH, Human, Meta, StatelessAgent, StatelessMeta, amplify, escape, memoizer_ALBA, parse_message
 from hch.amplification.text import SHORT
+from hch.evidence.overseer import ScriptedOverseer
 from hch.messages import MAX_WRITTEN
 from hch.tasks import TASKS, instance
-from parley.evidence.overseer import ScriptedOverseer
 from tests.hch.scripts import typing
 
 ECHO = StatelessAgent(lambda observations, actions: "reply #0")

@@ -6,9 +6,9 @@ from statistics import mean
 import pytest
 
 from hch import HCH, Human, HybridLearner, IntrinsicRL, StatelessAgent, distill, parse_message
+from hch.evidence.overseer import ScriptedOverseer
 from hch.history import History
 from hch.reinforcement.critic import allowance
-from parley.evidence.overseer import ScriptedOverseer
 from tests.alba.games import GAMES, TOOLS, Referee, first_number, play, train
 
 LARGEST = GAMES["largest"]

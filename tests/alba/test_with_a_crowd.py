@@ -3,12 +3,12 @@
 from random import Random
 
 from hch.amplification.forms import Score
-from parley.evidence.ladders import Permutation
-from parley.evidence.overseer import ScriptedOverseer
+from hch.evidence.ladders import Permutation
+from hch.evidence.overseer import ScriptedOverseer
+from service.learners import reports
+from service.studies import retraction
 from store.studies.tables import TURNS
 from tests.studies.lab import Lab
-from workers.learners import reports
-from workers.studies import retraction
 
 TASK = Permutation(Random(0))
 QUESTION = "Move 5 by 4"

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 import pytest
 from werkzeug.serving import make_server
 
+from service.context import Context
+from service.crowd import enrolment
+from service.studies import questions, studies
 from store.studies.settings import StudySettings
 from tests.support.post import deliver
-from workers.context import Context
-from workers.crowd import enrolment
-from workers.studies import questions, studies
 
 
 @dataclass

@@ -7,10 +7,10 @@ from playwright.sync_api import expect
 
 from hch.amplification.forms import Compare, Score
 from hch.leaves import Human
+from service.studies import claims
 from tests.crowd.work_page import button, expect_heading, latest, reply
 from tests.support.browser import PHONE, assert_accessible
 from tests.support.post import deliver
-from workers.studies import claims
 
 
 def test_members_who_disagree_discuss_propose_and_vote(context, new_lab, sit, new_page):

@@ -2,10 +2,10 @@
 
 import pytest
 
+from service.studies import claims, people, questions, studies
 from store.database import StoreAway
 from tests.support.ledger import pass_time
 from tests.support.post import deliver
-from workers.studies import claims, people, questions, studies
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from click.testing import CliRunner
 from benchmarks.memo_savings import human_turns
 from hch.tasks import TASKS, instance
 from parley.cli import main
+from service.studies import claims, people, questions, studies
 from store.studies.settings import StudySettings
 from tests.support.cluster import PARLEY, environment
 from tests.support.waiting import wait_for
-from workers.studies import claims, people, questions, studies
 
 
 @pytest.fixture

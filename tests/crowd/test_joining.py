@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dashboard import protection
+from service.crowd import enrolment
+from service.studies import people, studies
 from store.crowd.enrolments import Referral
 from tests.support.ledger import pass_time
-from workers.crowd import enrolment
-from workers.studies import people, studies
 
 PROLIFIC = "?PROLIFIC_PID=pid-one&STUDY_ID=study-one&SESSION_ID=session-one"
 PRACTICE = ["view #0", "ask what does #1 cost?\nask and #2?", "reply 7", "reply #1"]

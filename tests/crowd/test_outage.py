@@ -4,10 +4,10 @@ import psutil
 from playwright.sync_api import expect
 
 from parley.terminal.waiting import patiently
+from service.crowd import enrolment
+from service.studies import people, questions, studies
 from store.studies.settings import StudySettings
 from tests.crowd.work_page import expect_heading, latest, reply
-from workers.crowd import enrolment
-from workers.studies import people, questions, studies
 
 
 def test_an_answer_is_kept_unacknowledged_until_mongo_has_stored_it(own_cluster, page):

@@ -5,10 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from service.studies import claims, people, studies
 from tests.crowd.work_page import button, choose, expect_heading, latest, reply
 from tests.support.browser import PHONE, assert_accessible
 from tests.support.ledger import pass_time
-from workers.studies import claims, people, studies
 
 
 def test_from_prolific_to_the_completion_link_on_a_phone(site, new_lab, new_page):

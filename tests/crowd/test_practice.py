@@ -1,7 +1,7 @@
 import pytest
 
 from hch import Mistake
-from workers.crowd.practice import LESSONS, replay
+from service.crowd.practice import LESSONS, replay
 
 ASKED = ["view #0", "ask What does #1 cost?\nask What does #2 cost?"]
 

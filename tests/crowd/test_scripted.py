@@ -5,9 +5,9 @@ import itertools
 from hch.tasks import instance
 from parley.rehearsal.crowd import Crowd
 from parley.rehearsal.scripted import Habits
+from service.studies import claims, people, questions
 from store.database import StoreAway
 from tests.support.waiting import wait_for
-from workers.studies import claims, people, questions
 
 
 def test_an_answer_that_is_sent_again_is_acknowledged_once(context, lab, site, monkeypatch):

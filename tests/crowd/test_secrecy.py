@@ -2,9 +2,9 @@
 
 import re
 
+from service.studies import gold, questions
 from store.studies.records import GoldTurn, NewQuestion
 from tests.support.post import deliver
-from workers.studies import gold, questions
 
 
 def everything_said_to(client, app, **ids):

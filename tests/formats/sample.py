@@ -12,20 +12,20 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 
 from broker_config.settings import Settings
+from hch.evidence.overseer import ScriptedOverseer
 from parley.cluster import opened
-from parley.evidence.overseer import ScriptedOverseer
 from scheme.tournament.rules import Rules
+from service.crowd import enrolment
+from service.examples import example_programs
+from service.research import exports
+from service.studies import gold, retraction, studies
+from service.tournaments import bundle, entries, hosting, tables
 from store import backups, migrations
 from store.crowd.enrolments import Referral
 from store.studies.records import GoldTurn
 from store.tournaments import entrants
 from tests.studies.lab import Lab, counting, sum_of, summing
 from tests.support import ledger
-from workers.crowd import enrolment
-from workers.examples import example_programs
-from workers.research import exports
-from workers.studies import gold, retraction, studies
-from workers.tournaments import bundle, entries, hosting, tables
 
 HERE = Path(__file__).parent
 RULES = Rules(fuel=5000, seed=3, repetitions=4)

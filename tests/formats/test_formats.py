@@ -9,13 +9,13 @@ from datetime import timedelta
 import pytest
 
 from dashboard.app import create_app
+from service.tournaments import hosting, status, tables
 from store import backups, migrations
 from store.database import new_id
 from tests.formats import sample
 from tests.studies.lab import Lab
 from tests.support import ledger
 from tests.support.cluster import parley
-from workers.tournaments import hosting, status, tables
 
 SAMPLES = pytest.mark.parametrize("number", range(1, migrations.FORMAT + 1))
 

@@ -6,13 +6,13 @@ import pytest
 
 from dashboard import access, protection
 from scheme.tournament.rules import Rules
+from service.crowd import enrolment
+from service.studies import questions, studies
+from service.tournaments import entries, hosting
 from store import tokens
 from store.studies.settings import StudySettings
 from store.tokens import Role
 from tests.support.cluster import ADMIN_TOKEN
-from workers.crowd import enrolment
-from workers.studies import questions, studies
-from workers.tournaments import entries, hosting
 
 # A route that is not the admin's alone must be named here, so that opening one is a choice made twice.
 OPEN_TO = {

@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-from workers.once import once
+from service.once import once
 
 
 def test_objects_work_a_property_out_at_the_same_time_and_each_only_once():

@@ -9,10 +9,10 @@ from schemathesis.checks import not_a_server_error
 
 from dashboard.openapi import PATH
 from scheme.tournament.rules import Rules
+from service.crowd import enrolment
+from service.studies import questions, studies
+from service.tournaments import entries, hosting
 from store.studies.settings import StudySettings
-from workers.crowd import enrolment
-from workers.studies import questions, studies
-from workers.tournaments import entries, hosting
 
 EXAMPLES = 12
 

@@ -3,11 +3,11 @@
 import pytest
 
 from broker_config.queues import Queue
+from service.studies import claims, questions
 from store.studies.tables import ASKS
 from tests.studies.lab import Lab, onion, peeling
 from tests.support.post import deliver
 from workers.relay import MAX_JOBS_PER_TASK, Relay
-from workers.studies import claims, questions
 
 
 @pytest.fixture

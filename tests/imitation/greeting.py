@@ -3,9 +3,9 @@
 from random import Random
 
 from hch.tasks.words import words
+from service.learners import reports
+from service.research import study_files
 from tests.studies.lab import Lab
-from workers.learners import reports
-from workers.research import study_files
 
 NAMES = words(400, Random(0))
 

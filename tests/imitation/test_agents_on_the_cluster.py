@@ -3,9 +3,9 @@
 import re
 
 from hch import HCH, Imitator, StatelessAgent, parse_message
+from service.studies import memo, retraction
 from store.studies.tables import TURNS
 from tests.imitation.greeting import NAMES, Greeting, greet
-from workers.studies import memo, retraction
 
 
 def imitating(context, agent="HCH(Imitator(Human))", **learner):

@@ -4,10 +4,10 @@ import re
 
 from playwright.sync_api import expect
 
+from service.studies import studies
 from tests.imitation.greeting import Greeting, greet
 from tests.support.browser import PHONE, assert_accessible
 from tests.support.waiting import wait_for
-from workers.studies import studies
 
 
 def test_a_researcher_watches_the_shadow_lets_the_learner_act_and_reads_why(cluster, page):

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from hch.tasks import instance, oversee
+from service.learners import reports
+from service.studies import memo, retraction
 from store.errors import Refused
 from store.learners.tables import LESSONS, VERSIONS
 from store.studies.settings import StudySettings
@@ -12,8 +14,7 @@ from store.studies.tables import TURNS, VALUES
 from tests.imitation.greeting import NAMES, Greeting, greet
 from tests.studies.lab import Lab
 from tests.support.ledger import pass_time
-from workers.learners import loading, reports
-from workers.studies import memo, retraction
+from workers.learners import loading
 
 
 def shout(transcript):

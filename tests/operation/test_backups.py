@@ -8,16 +8,16 @@ import pytest
 
 from benchmarks.load import field
 from scheme.tournament.rules import Rules
+from service.crowd import enrolment
+from service.examples import example_programs
+from service.research import exports
+from service.studies import studies
+from service.tournaments import hosting, status, tables
 from store import backups, migrations
 from store.errors import Conflict
 from tests.studies.lab import Lab, counting
 from tests.support.cluster import parley
 from tests.support.waiting import wait_for
-from workers.crowd import enrolment
-from workers.examples import example_programs
-from workers.research import exports
-from workers.studies import studies
-from workers.tournaments import hosting, status, tables
 
 
 def finish(lab, question_id):

@@ -14,10 +14,10 @@ import pytest
 
 from parley.local import ports
 from parley.local.fetch import programs, server_programs
+from service.examples import EXAMPLES
 from store.accounts import ensure_account
 from tests.support.cluster import environment
 from tests.support.waiting import wait_for
-from workers.examples import EXAMPLES
 
 ROOT = Path(__file__).parents[2]
 SECRETS = {

@@ -10,11 +10,11 @@ import pytest
 from benchmarks.load import field
 from parley.local.fetch import server_programs
 from scheme.tournament.rules import Rules
+from service.tournaments import hosting, status, tables
 from store import migrations, presence
 from tests.support.cluster import PARLEY, RunningCluster, environment, parley
 from tests.support.network import HUB_ADDRESS, network
 from tests.support.waiting import wait_for
-from workers.tournaments import hosting, status, tables
 
 RULES = Rules(seed=7, repetitions=10)
 

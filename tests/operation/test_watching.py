@@ -7,14 +7,15 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from parley import doctor
 from scheme.tournament.rules import Rules
+from service.studies import questions, studies
+from service.tournaments import hosting
 from store.jobs import MAX_ATTEMPTS
 from tests.studies.lab import Lab
 from tests.support import ledger
 from tests.support.cluster import parley
 from tests.support.post import deliver
 from tests.support.waiting import wait_for
-from workers.studies import questions, running, studies
-from workers.tournaments import hosting
+from workers.studies import running
 
 
 def samples(client):

@@ -6,12 +6,12 @@ import json
 import pandas as pd
 import pytest
 
+from service.crowd import enrolment
+from service.research import exports
+from service.studies import claims, people, studies
 from store.crowd.enrolments import Referral
 from tests.research.reading import table, words
 from tests.studies.lab import Lab, counting
-from workers.crowd import enrolment
-from workers.research import exports
-from workers.studies import claims, people, studies
 
 AWKWARD = '=1+1, "quoted"; 日本語\u2028end'
 

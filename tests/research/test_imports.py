@@ -4,12 +4,12 @@ import io
 
 import pytest
 
+from service.research import imports, question_files
 from store.errors import Refused
 from store.studies.records import NewQuestion
 from store.studies.tables import QUESTIONS
 from tests.research.reading import words
 from tests.studies.lab import Lab
-from workers.research import imports, question_files
 
 WANTED = [NewQuestion("What is 1,5 + 2; or so?", known="3,5"), NewQuestion("Who wrote «Faust»?")]
 CSV = 'question,answer\n"What is 1,5 + 2; or so?","3,5"\nWho wrote «Faust»?,\n'

@@ -2,10 +2,10 @@
 
 import pytest
 
+from service.studies import claims, gold
 from store.errors import Forbidden
 from tests.research.reading import links, table, words
 from tests.studies.lab import Lab, counting, sum_of, summing
-from workers.studies import claims, gold
 
 
 def test_gold_gives_each_person_an_accuracy(client, context):

@@ -2,12 +2,12 @@
 
 import pytest
 
+from service.research.wording import gist
 from store.research import pointers, trees
 from store.studies.tables import ASKS, QUESTIONS, STEPS
 from tests.research.reading import links, words
 from tests.studies.lab import Lab, counting, sum_of, summing
 from tests.support.post import deliver
-from workers.research.wording import gist
 
 
 def test_the_fixed_interface_from_question_to_answer(client, client_of, context):

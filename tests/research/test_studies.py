@@ -5,13 +5,13 @@ import io
 import pytest
 
 from dashboard.research.settings_form import SettingsForm
+from service.research import study_files
+from service.research.wording import percent
+from service.studies import gold, studies
 from store.research import figures
 from store.studies.settings import StudySettings
 from tests.research.reading import words
 from tests.studies.lab import Lab, counting
-from workers.research import study_files
-from workers.research.wording import percent
-from workers.studies import gold, studies
 
 STUDY = """\
 name = "Pilot"

@@ -48,7 +48,7 @@ def test_a_build_that_is_older_than_its_sources_is_not_used(tmp_path):
 
 def test_without_a_compiler_it_installs_runs_and_says_that_it_is_slow(tmp_path):
     source, installed = tmp_path / "source", tmp_path / "installed"
-    for folder in ("scheme", "parley", "workers", "store"):
+    for folder in ("scheme", "parley", "workers", "service", "store"):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("*.so", "*.stamp"))
     for file in ("setup.py", "pyproject.toml", "MANIFEST.in", "README.md"):
         shutil.copy(ROOT / file, source)

@@ -5,7 +5,7 @@ import pytest
 from scheme import check_program
 from scheme.tournament.match import play_match
 from scheme.tournament.payoffs import Payoffs
-from workers.examples import example_programs
+from service.examples import example_programs
 
 FIELD = example_programs()
 

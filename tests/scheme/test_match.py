@@ -3,8 +3,8 @@ import pytest
 from scheme import describe_step, read_program
 from scheme.limits import MAX_OUTPUT_CHARS
 from scheme.tournament.match import play_match
+from service.examples import example_programs
 from tests.scheme.running import play
-from workers.examples import example_programs
 
 SIMULATE = "(cadr (run 1000 `(,them ',them ',me) (global-environment)))"
 COIN = "(lambda (me them) (if (< (random) 0.5) 'C 'D))"

@@ -8,8 +8,8 @@ import pytest
 from scheme import limits, trace
 from scheme.core.environment import NAMES
 from scheme.core.syntax import KEYWORDS
+from service.examples import example_programs
 from tests.scheme.running import cost, value
-from workers.examples import example_programs
 
 PAGE = (Path(__file__).parents[2] / "docs/scheme.md").read_text()
 ROWS = re.findall(r"^\| (`.*`) \| .* \| `(.*)` \| `(.*)` \| (\d+) \| (\d+) \|$", PAGE, re.MULTILINE)

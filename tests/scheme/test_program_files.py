@@ -3,8 +3,8 @@ import os
 import pytest
 
 from scheme import MAX_ENTRY_CHARS, read_program
+from service.program_files import read_programs
 from store.errors import Refused
-from workers.program_files import read_programs
 
 CLEAN = '; Café\n(lambda (me them)\n  "two\nlines" \'C)\n'
 

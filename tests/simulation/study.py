@@ -3,12 +3,13 @@
 from contextlib import suppress
 from functools import partial
 
+from service.studies import claims, memo, people, questions, retraction, studies
 from store.errors import Conflict, Forbidden, NotFound
 from store.studies.records import NewQuestion
 from store.studies.tables import ASKS, QUESTIONS, RETRACTIONS, STUDIES, TURNS
 from tests.simulation.world import PAST_ANY_LEASE, Faults
 from tests.studies.lab import Lab, sum_of, summing
-from workers.studies import claims, memo, people, questions, retraction, seam, studies
+from workers.studies import seam
 
 PLAIN, LEVELS = "HCH(Human)", "memoizer_ALBA(Human, 1)"
 LIAR, LIE = "liar", "reply 99"

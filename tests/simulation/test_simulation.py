@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from service.studies import gold
 from store.jobs import Lease
 from store.studies import asks, cache, entries, turns, values
 from tests.simulation.laws import LAWS
@@ -14,7 +15,7 @@ from tests.simulation.study import JOBS, SimulatedStudy, parrot
 from tests.simulation.world import World
 from tests.support import ledger
 from workers import jobs
-from workers.studies import gold, running, seam
+from workers.studies import running, seam
 
 FIRST, _, LAST = os.environ.get("SEEDS", "0-199").partition("-")
 SEEDS = range(int(FIRST), int(LAST or FIRST) + 1)

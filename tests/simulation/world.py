@@ -13,10 +13,10 @@ from greenlet import GreenletExit, getcurrent, greenlet
 from pymongo import WriteConcern
 from pymongo.errors import BulkWriteError
 
+from service.context import Context
 from store.database import Database
 from tests.support.post import Post
 from workers import jobs
-from workers.context import Context
 from workers.reconciler import reconcile
 
 MAX_RUNNING = 4

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from service.studies import claims, people, questions, studies
 from store.studies.records import NewQuestion
 from store.studies.settings import StudySettings
 from store.studies.tables import ASKS, CLAIMS, STEPS, TURNS
 from tests.support.post import Post, deliver
 from tests.support.waiting import wait_for
-from workers.studies import claims, people, questions, studies
 
 
 def counting(transcript):

@@ -2,10 +2,10 @@
 
 import pytest
 
+from service.studies import assignment, claims, people, studies
 from store.studies.tables import TURNS
 from tests.studies.lab import Lab
 from tests.support.ledger import pass_time
-from workers.studies import assignment, claims, people, studies
 
 
 def stranded(lab):

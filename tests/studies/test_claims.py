@@ -2,11 +2,11 @@
 
 import pytest
 
+from service.studies import claims, people, questions, retraction
 from store.errors import Conflict, Forbidden, NotFound, Refused
 from store.studies.tables import CLAIMS, TURNS
 from tests.studies.lab import Lab
 from tests.support.ledger import pass_time
-from workers.studies import claims, people, questions, retraction
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@
 
 import pytest
 
+from service.studies import claims, gold, memo, people
 from store.errors import Refused
 from store.studies.records import GoldTurn
 from tests.studies.lab import Lab
-from workers.studies import claims, gold, memo, people
 
 CAPITAL = GoldTurn(("Name the capital of #0", "view #0", "France"), ("reply Paris",))
 

@@ -13,17 +13,17 @@ from threading import Barrier
 import psutil
 import pytest
 
+from service.context import Context
+from service.crowd import enrolment
+from service.studies import studies
+from service.tournaments import hosting
+from service.tournaments.status import status
 from store.studies.tables import ASKS, CLAIMS, QUESTIONS, TALLIES, TURNS
 from tests.studies.lab import PARITY_LESSONS, Lab, onion, parity, parity_of, peeling, sum_of, summing
 from tests.studies.stutter import twice
 from tests.support.cluster import RunningCluster
 from tests.support.waiting import wait_for
 from tests.tournaments.fields import by_plain_loop, exported, picky, rows
-from workers.context import Context
-from workers.crowd import enrolment
-from workers.studies import studies
-from workers.tournaments import hosting
-from workers.tournaments.status import status
 
 ROOT = Path(__file__).parents[2]
 

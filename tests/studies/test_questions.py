@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from service import logs
+from service.studies import claims, memo, questions, retraction, studies
 from store.errors import Conflict, Refused
 from store.jobs import MAX_ATTEMPTS
 from store.studies import asks
@@ -12,8 +14,7 @@ from store.studies.tables import ASKS, QUESTIONS
 from tests.studies.lab import Lab, sum_of, summing
 from tests.support.ledger import pass_time
 from tests.support.post import deliver
-from workers import logs
-from workers.studies import claims, memo, questions, retraction, seam, studies
+from workers.studies import seam
 
 
 def test_a_question_is_decomposed_and_answered(context):

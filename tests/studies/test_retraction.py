@@ -2,11 +2,11 @@
 
 import pytest
 
+from service.studies import memo, people, questions, retraction
 from store.errors import Conflict, NotFound, Refused
 from store.studies import questions as stored_questions
 from store.studies.tables import ASKS, QUESTIONS, TURNS
 from tests.studies.lab import Lab, sum_of, summing
-from workers.studies import memo, people, questions, retraction
 
 SUMS = [sum_of(1, 2, 3), sum_of(3, 4), sum_of(1), sum_of(1, 2, 3)]
 

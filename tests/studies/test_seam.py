@@ -2,12 +2,13 @@
 
 import pytest
 
+from service.studies import claims, memo, questions, retraction
 from store.studies.records import NewQuestion
 from tests.studies.lab import Lab
 from tests.support.ledger import pass_time
 from tests.support.post import deliver
 from workers import jobs
-from workers.studies import claims, memo, questions, retraction, seam
+from workers.studies import seam
 
 
 @pytest.fixture

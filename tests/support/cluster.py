@@ -14,8 +14,8 @@ import redis
 from broker_config.settings import Settings
 from parley.local.folder import Folder
 from parley.local.servers import recorded
+from service.context import Context
 from tests.support.waiting import wait_for
-from workers.context import Context
 
 PARLEY = [sys.executable, "-P", "-m", "parley"]
 ADMIN_TOKEN = "the-admin-token-of-the-tests"

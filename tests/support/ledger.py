@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
+from service.context import Context
 from store.database import Database
 from store.migrations import META
 from tests.support.post import Post, deliver
-from workers.context import Context
 from workers.reconciler import reconcile
 
 

@@ -7,10 +7,10 @@ from itertools import combinations_with_replacement
 from scheme import read_program
 from scheme.tournament.match import play_match
 from scheme.tournament.rules import Rules
+from service.examples import example_programs
+from service.tournaments import hosting, status, tables
 from tests.support.ledger import pass_time
 from tests.support.post import deliver
-from workers.examples import example_programs
-from workers.tournaments import hosting, status, tables
 
 COOPERATE, DEFECT = "(lambda (me them) 'C)", "(lambda (me them) 'D)"
 COIN = "(lambda (me them) (if (< (random) 0.5) 'C 'D))"

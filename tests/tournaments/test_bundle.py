@@ -2,9 +2,10 @@ import zipfile
 
 import pytest
 
+from service.tournaments import bundle
 from store.errors import Refused
 from tests.tournaments.fields import COIN, COOPERATE, DEFECT, field, picky, play
-from workers.tournaments import bundle, verification
+from workers.tournaments import verification
 
 
 def write_bundle(context, folder, programs, **rules):

@@ -8,12 +8,12 @@ from click.testing import CliRunner
 
 from parley.cli import main
 from scheme.tournament.rules import Rules
+from service.examples import EXAMPLES
+from service.tournaments import hosting, status
 from store.tournaments.packs import PACKS
 from tests.scheme.test_examples import PUBLISHED
 from tests.support.waiting import wait_for
 from tests.tournaments.fields import COOPERATE, DEFECT, SAMPLES, by_plain_loop, exported, picky, rows
-from workers.examples import EXAMPLES
-from workers.tournaments import hosting, status
 
 
 @pytest.fixture

@@ -7,10 +7,11 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
+from service.tournaments import catalogue
+from service.tournaments.findings import Findings
 from tests.support.post import deliver
 from tests.tournaments.fields import COIN, COOPERATE, DEFECT, examples, exported, field, picky, play
-from workers.tournaments import catalogue, summary
-from workers.tournaments.findings import Findings
+from workers.tournaments import summary
 
 AWKWARD = field(**{"=1+1": COOPERATE, "<b>": DEFECT, "_$\\x$ 語": COIN})
 

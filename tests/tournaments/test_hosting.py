@@ -6,11 +6,11 @@ import pytest
 from flask import url_for
 
 from broker_config.queues import Queue
+from service.tournaments import hosting, status
 from tests.support.ledger import pass_time
 from tests.support.post import deliver
 from tests.tournaments.contest import Contest
 from tests.tournaments.fields import COIN, COOPERATE, DEFECT, finish, scores
-from workers.tournaments import hosting, status
 
 
 @pytest.fixture

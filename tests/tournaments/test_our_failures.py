@@ -4,10 +4,11 @@ import logging
 
 import pytest
 
+from service import logs
+from service.tournaments import hosting
 from tests.tournaments.fields import by_plain_loop, exported, finish, picky, play, rows
-from workers import logs
 from workers.sandbox import Sandbox, SandboxError
-from workers.tournaments import hosting, plan, summary
+from workers.tournaments import plan, summary
 
 
 def break_sandbox(monkeypatch, breaks):

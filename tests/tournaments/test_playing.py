@@ -6,6 +6,7 @@ import pytest
 
 from scheme.tournament.payoffs import Payoffs
 from scheme.tournament.rules import Rules
+from service.tournaments import hosting, moves, status
 from store.errors import Conflict, Refused
 from store.tournaments.packs import PACKS
 from tests.support.post import deliver
@@ -25,7 +26,7 @@ from tests.tournaments.fields import (
     scores,
 )
 from workers import jobs
-from workers.tournaments import hosting, moves, plan, playing, status
+from workers.tournaments import plan, playing
 
 CHANCY = {"seed": 7, "repetitions": 3}
 

@@ -7,14 +7,15 @@ from hch.history import History, Transcript
 from hch.imitation.learning import Guess, Lesson
 from hch.turns import Turn
 from hch.values import fingerprint
+from service.context import Context
+from service.studies import memo
 from store.database import Document
 from store.learners import checks, models
 from store.learners.settings import LANGUAGE_MODEL
 from store.studies.records import Entry
-from workers.context import Context
 from workers.learners import language_model, loading, oversight
 from workers.learners.kinds import Chosen
-from workers.studies import memo, seam
+from workers.studies import seam
 from workers.studies.seam import Scene
 
 LESSONS_AT_ONCE = 200

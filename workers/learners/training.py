@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from broker_config.queues import Queue
 from hch.turns import Turn
+from service.context import Context
 from store.database import Database, Document, StoreFailure
 from store.jobs import Lease
 from store.learners import checks, models
 from store.learners.settings import LANGUAGE_MODEL
 from store.studies import entries, studies, values
-from workers.context import Context
 from workers.learners import loading, oversight
 
 TURNS_RECONSIDERED = 40

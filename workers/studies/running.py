@@ -13,11 +13,11 @@ import logging
 from broker_config.queues import Queue
 from hch.agent import Acted
 from hch.effects import Call, Effect
+from service.context import Context
 from store.database import Database, Document
 from store.jobs import Lease
 from store.studies import asks, entries, questions, retractions, steps, studies, turns, values
 from store.studies.tables import RETRACTIONS, TURNS
-from workers.context import Context
 from workers.studies import routing, seam  # noqa: F401  (routing registers its handlers)
 from workers.studies.scene import Outbox, Scene, Suspend, shown
 

@@ -10,11 +10,11 @@ from hch.history import Transcript
 from hch.messages import MAX_WRITTEN, Message
 from hch.turns import Turn
 from hch.values import dump, fingerprint
+from service.context import Context
 from store.database import Document
 from store.jobs import Lease
 from store.studies import asks, steps
 from store.studies.records import Source, Study
-from workers.context import Context
 
 MAX_SHOWN = 2000
 

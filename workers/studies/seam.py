@@ -8,8 +8,8 @@ from broker_config.queues import Queue
 from hch.effects import Effect
 from hch.history import Transcript
 from hch.turns import Turn
+from service.context import Context
 from store.studies.records import Entry
-from workers.context import Context
 from workers.studies.scene import Later, Scene, Suspend
 
 __all__ = ["Guess", "Later", "Scene", "advises", "on_entry", "on_retraction", "performs"]

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from broker_config.queues import Queue
+from service.context import Context
 from store.database import Database, Document
 from store.jobs import Lease
 from store.studies import asks, claims, entries, studies, turns
-from workers.context import Context
 from workers.studies import seam
 
 

@@ -1,9 +1,10 @@
 """The engine's five kinds of job, and its sweep."""
 
+from service.context import Context
+from service.studies import claims
 from store.studies.tables import ASKS, QUESTIONS, RETRACTIONS, STUDIES, TURNS
-from workers.context import Context
 from workers.jobs import handles, sweep
-from workers.studies import claims, questions, retraction, running, settling, studies
+from workers.studies import questions, retraction, running, settling, studies
 
 handles(STUDIES)(studies.tend_study)
 handles(QUESTIONS, questions.give_up)(questions.tend_question)

@@ -7,11 +7,11 @@ import numpy as np
 
 from scheme.tournament.results import Results
 from scheme.tournament.schedule import Ints
+from service.tournaments.field import DIGEST, Field
 from store.database import Database
 from store.tournaments import cache
 from store.tournaments.cache import Row, Stretch
 from store.tournaments.tournaments import Tournament
-from workers.tournaments.field import DIGEST, Field
 
 
 class Cache:

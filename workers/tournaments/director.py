@@ -9,12 +9,13 @@ import logging
 from dataclasses import replace
 
 from broker_config.queues import Queue
+from service.tournaments import hosting
 from store import presence
 from store.database import Database
 from store.jobs import Lease
 from store.tournaments import packs, tournaments
 from store.tournaments.tournaments import Hold, Phase, Progress, Tournament
-from workers.tournaments import hosting, plan
+from workers.tournaments import plan
 from workers.tournaments.leases import kept_alive
 
 LOOK_SECONDS = 0.5

@@ -9,6 +9,7 @@ import numpy as np
 from scheme import LANGUAGE_VERSION
 from scheme.tournament.results import Results
 from scheme.tournament.schedule import Ints
+from service.tournaments.field import Field
 from store.database import Database
 from store.jobs import Lease
 from store.tournaments import packs, tournaments
@@ -16,7 +17,6 @@ from store.tournaments.packs import Moves
 from store.tournaments.tournaments import TOURNAMENTS, Hold, Tournament
 from workers.sandbox import Played, shared_sandbox
 from workers.tournaments.cache import Cache
-from workers.tournaments.field import Field
 from workers.tournaments.leases import kept_alive
 from workers.tournaments.plan import PACK_SECONDS
 

@@ -11,11 +11,11 @@ from scheme.tournament.families import families
 from scheme.tournament.results import COOPERATED, FAILED
 from scheme.tournament.standings import standings
 from scheme.tournament.tally import Floats, Tally
+from service.tournaments import moves
+from service.tournaments.field import Field
 from store.database import Database, Document
 from store.tournaments import entrants, summaries
 from store.tournaments.tournaments import Tournament
-from workers.tournaments import moves
-from workers.tournaments.field import Field
 
 REPLICATOR_STEPS = 200
 MORAN_INDIVIDUALS = 200  # Or one of each program, if that is more.

@@ -1,10 +1,10 @@
 """The Celery tasks of tournaments."""
 
+from service.context import Context
 from store.jobs import Lease
 from store.tournaments.packs import PACKS
 from store.tournaments.tournaments import TOURNAMENTS
 from store.tournaments.trials import TRIALS
-from workers.context import Context
 from workers.jobs import handles
 from workers.tournaments import director, trials
 

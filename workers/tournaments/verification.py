@@ -23,12 +23,12 @@ from scheme.tournament.payoffs import plain
 from scheme.tournament.results import Results
 from scheme.tournament.schedule import Schedule
 from scheme.tournament.standings import ranks
+from service.spreadsheets import as_text
+from service.tournaments import limits, tables
+from service.tournaments.bundle import BUNDLE_FORMAT, MANIFEST, MATCHES, STANDINGS, Manifest
 from store.errors import Refused
 from store.tournaments.rosters import MAX_FIELD_CHARACTERS
 from workers.sandbox import Sandbox
-from workers.spreadsheets import as_text
-from workers.tournaments import limits, tables
-from workers.tournaments.bundle import BUNDLE_FORMAT, MANIFEST, MATCHES, STANDINGS, Manifest
 
 MAX_LINE_LENGTH = 10_000
 MATCHES_IN_A_BATCH = 5000

@@ -1,0 +1,1 @@
+"""What users can do: create, import, claim, answer, report, export and host."""

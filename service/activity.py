@@ -1,0 +1,45 @@
+"""What a cluster is doing now: the overview page, `parley status` and the metrics all show this."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from service import failures, health
+from service.context import Context
+from service.health import Health
+from service.studies import studies
+from service.tournaments import status
+from service.tournaments.status import Status
+from store import activity
+from store.database import StoreAway
+from store.jobs import FailedJob
+from store.studies.records import Study, Summary
+
+
+@dataclass
+class Activity:
+    health: Health
+    studies: list[tuple[Study, Summary]] = field(default_factory=list)  # Those with a question running.
+    tournaments: list[Status] = field(default_factory=list)  # Those that have not ended.
+    failed: list[FailedJob] = field(default_factory=list)
+
+    @property
+    def total(self) -> Summary:
+        each = [summary for _, summary in self.studies]
+        return Summary(
+            open_turns=sum(summary.open_turns for summary in each),
+            longest_wait=max((summary.longest_wait for summary in each), default=0),
+            running_questions=sum(summary.running_questions for summary in each),
+            people_present=sum(summary.people_present for summary in each),
+        )
+
+
+def look(context: Context) -> Activity:
+    """While Mongo is away, only the health is filled in, and says so."""
+    found = Activity(health.check(context))
+    if found.health.has_mongo:
+        with suppress(StoreAway):
+            busy = activity.busy_studies(context.db)
+            found.studies = [(studies.get(context, each), studies.summary(context, each)) for each in busy]
+            found.tournaments = status.unfinished(context)
+            found.failed = failures.listed(context)
+    return found

@@ -1,0 +1,32 @@
+"""Backing up and restoring a cluster while it runs."""
+
+import time
+from pathlib import Path
+
+from service.context import Context
+from store import backups, migrations
+from store.backups import Manifest
+from store.errors import Conflict, Refused
+from store.jobs import TICK_SECONDS
+from store.stillness import still
+
+
+def check_destination(path: Path) -> None:
+    if path.exists():
+        raise Conflict(f"{path} exists, and a backup never replaces a file. Choose another name.")
+    if not path.parent.is_dir():
+        raise Refused(f"There is no folder {path.parent}. Make it, or choose another.")
+
+
+def back_up(context: Context, path: Path) -> Manifest:
+    if migrations.read_stamp(context.db).restoring:
+        raise Conflict(migrations.RESTORING)
+    return backups.write(context.db, path, still(context.settings.mongo_url))
+
+
+def restore(context: Context, path: Path, manifest: Manifest) -> None:
+    """`manifest` comes from `backups.check`. No work starts until all of the data is there."""
+    backups.require_empty(context.db)
+    migrations.mark_restoring(context.db)
+    time.sleep(2 * TICK_SECONDS)  # For the reconciler to end a round that it began before the mark.
+    backups.load(context.db, path, manifest)

@@ -1,0 +1,97 @@
+"""One person's part in a study: it opens after the practice, and ends at a number of turns or minutes."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from service.context import Context
+from service.once import once
+from service.studies import claims, people, studies
+from service.studies.assignment import Among
+from store.crowd import enrolments, workload
+from store.crowd.enrolments import Enrolment, Milestone
+from store.crowd.recruitment import Recruitment
+from store.errors import Conflict, Forbidden
+from store.studies.records import Claim, Study
+
+State = Literal["open", "paused", "run_out", "done"]
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A participant as they stood when this was made. Each fact is read only if it is needed."""
+
+    context: Context
+    study_id: str
+    participant_id: str
+
+    @once
+    def study(self) -> Study:
+        return studies.get(self.context, self.study_id)
+
+    @once
+    def enrolment(self) -> Enrolment:
+        return enrolments.get(self.context.db, self.participant_id)
+
+    @property
+    def terms(self) -> Recruitment:
+        return self.study.settings.recruitment
+
+    @once
+    def turns(self) -> int:
+        """A late answer counts: the lateness may have been ours."""
+        figures = people.figures(self.context, self.study_id, self.participant_id).get(self.participant_id)
+        return figures.answered + figures.late if figures else 0
+
+    @property
+    def minutes_left(self) -> int | None:
+        if not self.terms.session_minutes:
+            return None
+        now = self.context.db.now()
+        passed = (now - (self.enrolment.started or now)).total_seconds() / 60
+        return max(0, math.ceil(self.terms.session_minutes - passed))
+
+    @property
+    def needs_practice(self) -> bool:
+        return self.terms.practice and bool(self.enrolment.consented) and not self.enrolment.practised
+
+    @property
+    def is_done(self) -> bool:
+        return self.minutes_left == 0 or 0 < self.terms.session_turns <= self.turns
+
+    @once
+    def state(self) -> State:
+        if self.is_done:
+            return "done"
+        if self.study.paused:
+            return "paused"
+        return "run_out" if workload.has_run_out(self.context.db, self.study_id) else "open"
+
+    @property
+    def may_finish(self) -> bool:
+        """Whether they have earned the completion code."""
+        is_open_ended = not (self.terms.session_turns or self.terms.session_minutes)
+        if self.needs_practice or people.get(self.context, self.participant_id).blocked:
+            return False
+        return is_open_ended or self.state in ("done", "run_out")
+
+    def claim(self, among: Among) -> Claim | None:
+        """Somebody whose time is up still gets the turn that they hold."""
+        if self.needs_practice:
+            raise Forbidden("Take the practice first: open the study's link again.")
+        if self.is_done:
+            return claims.held(self.context, self.participant_id)
+        if not self.enrolment.started:
+            self.reach("started")
+        if among == "own" and self.study.settings.answers_per_turn > 1:
+            among = "spare"  # Their own next turn waits for other people, so it is not worth waiting for.
+        return claims.claim(self.context, self.participant_id, among, self.study)
+
+    def finish(self) -> None:
+        if not self.may_finish:
+            raise Conflict("Your part in this study is not complete yet.")
+        claims.release(self.context, self.participant_id)
+        self.reach("finished")
+
+    def reach(self, milestone: Milestone) -> None:
+        enrolments.reach(self.context.db, self.study_id, self.participant_id, milestone)

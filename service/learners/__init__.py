@@ -1,0 +1,1 @@
+"""What a researcher can learn of a study's learners."""

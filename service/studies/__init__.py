@@ -1,0 +1,1 @@
+"""What researchers and participants can do in a study."""

@@ -1,0 +1,86 @@
+"""Gold turns: screens whose right command is known, mixed in among a person's real turns."""
+
+import random
+import re
+from collections.abc import Sequence
+
+from hch.commands import Commands
+from hch.errors import Mistake
+from hch.history import History
+from hch.leaves import Human
+from hch.messages import Message, Target
+from hch.recursion import EXHAUSTED
+from hch.values import dump, fingerprint
+from service.context import Context
+from service.studies.texts import check_text
+from store.database import Database, Document
+from store.errors import Refused
+from store.studies import claims, gold, studies, turns, values
+from store.studies.records import GoldTurn, Study
+
+MAX_GOLD_TURNS = 1000
+MAX_GOLD_TEXT = 100_000
+MAX_POINTERS = 10_000
+
+_POINTER = re.compile(r"\\.|([#@])([0-9]{1,9})")
+
+
+def add(context: Context, study_id: str, new: Sequence[GoldTurn]) -> list[str]:
+    check(new)
+    if len(gold.ids(context.db, studies.get(context.db, study_id).id)) + len(new) > MAX_GOLD_TURNS:
+        raise Refused(f"A study has {MAX_GOLD_TURNS:,} gold turns at most.")
+    return gold.add(context.db, study_id, new)
+
+
+def check(new: Sequence[GoldTurn]) -> None:
+    for number, each in enumerate(new, 1):
+        try:
+            check_text("It", "".join([*each.transcript, *each.accepted]), MAX_GOLD_TEXT)
+            if len(each.transcript) % 2 == 0 or not all(line.strip() for line in each.transcript):
+                raise Refused(
+                    "Its transcript must be screens and commands in turn, from a screen to a screen."
+                )
+            if not each.accepted:
+                raise Refused("It needs at least one right command.")
+            for command in each.accepted:
+                _form(each.transcript).check(command)
+        except (Refused, Mistake) as error:
+            raise Refused(f"Gold turn {number}: {error}") from None
+
+
+def listed(context: Context, study_id: str) -> dict[str, GoldTurn]:
+    return gold.listed(context.db, study_id)
+
+
+def remove(context: Context, study_id: str, gold_id: str) -> None:
+    gold.remove(context.db, study_id, gold_id)
+
+
+def deal(db: Database, study: Study, participant_id: str) -> str | None:
+    """Now and then, the id of a person's own copy of a gold turn that they have not seen."""
+    if random.random() >= study.settings.gold_rate:
+        return None
+    copies = {fingerprint(f"{each} {participant_id}"): each for each in gold.ids(db, study.id)}
+    unseen = sorted(copies.keys() - claims.gold_seen(db, participant_id)) if copies else []
+    if not unseen:
+        return None
+    turn_id = random.choice(unseen)
+    for original in gold.listed(db, study.id, only=copies[turn_id]).values():
+        turns.keep(db, {"_id": turn_id, "study": study.id, **_copy(db, original)})
+    return turn_id
+
+
+def _copy(db: Database, original: GoldTurn) -> Document:
+    form = _form(original.transcript)
+    values.save(db, form)
+    nobodys = dict.fromkeys(("memo", "question", "ask", "agent"))
+    return {"transcript": dump(original.transcript), "form": dump(form), "gold": original.accepted, **nobodys}
+
+
+def _form(transcript: Sequence[str]) -> Commands:
+    """A form that makes the same objections as a real turn with these screens would."""
+    shown = {int(n): sigil for screen in transcript[::2] for sigil, n in _POINTER.findall(screen) if sigil}
+    if (last := max(shown, default=-1)) >= MAX_POINTERS:
+        raise Refused(f"Its pointers are numbered under {MAX_POINTERS:,}.")
+    targets = (Human() if shown.get(number) == "@" else Message() for number in range(last + 1))
+    return Commands(History[Target]().add(*targets), transcript[-1].endswith(EXHAUSTED))

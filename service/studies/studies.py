@@ -1,0 +1,70 @@
+"""What a researcher can do with a study."""
+
+from hch.errors import Mistake
+from hch.expressions import parse_agent
+from service.context import Context
+from store.database import new_id
+from store.errors import Conflict, Refused
+from store.learners.settings import kinds
+from store.studies import people, questions, studies, turns
+from store.studies.records import Study, Summary
+from store.studies.settings import StudySettings
+
+DEFAULT = studies.DEFAULT
+
+
+def create(context: Context, settings: StudySettings) -> Study:
+    check(settings)
+    return studies.create(context.db, new_id(), settings)
+
+
+def check(settings: StudySettings) -> None:
+    try:
+        parse_agent(settings.agent, settings.budget)
+    except Mistake as mistake:
+        raise Refused(f"The agent is not valid. {mistake}") from None
+    if settings.learner.kind not in kinds():
+        raise Refused(
+            f"There is no learner called {settings.learner.kind!r}. Choose from {', '.join(kinds())}."
+        )
+
+
+def get(context: Context, study_id: str = DEFAULT) -> Study:
+    return studies.get(context.db, study_id)
+
+
+def listed(context: Context) -> list[Study]:
+    return studies.listed(context.db)
+
+
+def change(context: Context, study_id: str, settings: StudySettings) -> Study:
+    check(settings)
+    before = get(context, study_id).settings.agent
+    if parse_agent(before) != parse_agent(settings.agent) and questions.exist(context.db, study_id):
+        raise Conflict(
+            f"This study's questions and memo belong to {before}. Make a new study for another agent."
+        )
+    return studies.change(context.db, study_id, settings)
+
+
+def pause(context: Context, study_id: str) -> None:
+    """No turn is given out and no ask goes on. Whoever holds a turn can still answer it."""
+    studies.set_paused(context.db, study_id, True)
+
+
+def resume(context: Context, study_id: str) -> None:
+    studies.set_paused(context.db, study_id, False)
+
+
+def summary(context: Context, study_id: str | None = None) -> Summary:
+    """Of one study, or of all."""
+    db = context.db
+    scope = {"study": study_id} if study_id else {}
+    ids = [study_id] if study_id else [each.id for each in studies.listed(db)]
+    opened = [oldest for each in ids if (oldest := turns.oldest_opened(db, each))]
+    return Summary(
+        open_turns=turns.count_open(db, scope),
+        longest_wait=max(0, (db.now() - min(opened)).total_seconds()) if opened else 0,
+        running_questions=questions.count_running(db, scope),
+        people_present=sum(len(people.present(db, each)) for each in ids),
+    )

@@ -1,0 +1,157 @@
+"""What a host can do with a tournament. Each of these is safe to repeat."""
+
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from scheme import Program
+from scheme.tournament.payoffs import Payoffs
+from scheme.tournament.rules import Rules
+from service.context import Context
+from service.tournaments import limits, status
+from store.database import Database, new_id
+from store.errors import Conflict, Refused
+from store.tournaments import packs, rosters, tournaments
+from store.tournaments.rosters import Entry
+from store.tournaments.tournaments import Hold, Hosting, Phase, Tournament
+
+
+def start(
+    context: Context,
+    name: str,
+    programs: Mapping[str, Program],
+    rules: Rules | None = None,
+    tournament_id: str | None = None,
+) -> str:
+    """Have a field played now, and return the tournament's id. If that id exists, nothing changes."""
+    if not programs:
+        raise Refused("A tournament needs at least one program.")
+    return _create(context.db, tournament_id or new_id(), name, programs, rules or Rules(), None)
+
+
+def host(
+    context: Context,
+    name: str,
+    house: Mapping[str, Program],
+    rules: Rules,
+    *,
+    entries_each: int = 1,
+    deadline: datetime | None = None,
+) -> str:
+    """Open a tournament for entries, and return its id."""
+    limits.check_range("The number of entries per person", entries_each, 1, limits.MAX_ENTRIES_EACH)
+    _check_deadline(context.db, deadline)
+    hosting = Hosting(secrets.token_hex(12), entries_each, deadline)
+    return _create(context.db, new_id(), name, house, rules, hosting)
+
+
+def secret_seed() -> int:
+    return secrets.randbits(53)  # Exact in a double, so that it survives any reader of JSON.
+
+
+def rescore(context: Context, tournament_id: str, payoffs: Payoffs) -> str:
+    """Make a tournament with the moves of a complete one and other payoffs, and return its id."""
+    played = status.complete(context, tournament_id)
+    rescored = replace(
+        played,
+        id=new_id(),
+        rules=replace(played.rules, payoffs=payoffs),
+        created=context.db.now(),
+        phase=Phase.PLAYING,
+        hosting=None,
+        progress=replace(played.progress, settled_cached=played.pairings, elapsed=0, at=None),
+    )
+    tournaments.add(context.db, rescored)
+    return rescored.id
+
+
+def move_deadline(context: Context, tournament_id: str, deadline: datetime | None) -> None:
+    tournaments.get(context.db, tournament_id)
+    _check_deadline(context.db, deadline)
+    if not tournaments.move_deadline(context.db, tournament_id, deadline):
+        raise Conflict("Entries are closed, so the deadline can no longer be moved.")
+
+
+def close(context: Context, tournament_id: str) -> None:
+    """Close the entries now, which starts the play."""
+    db = context.db
+    tournament = tournaments.get(db, tournament_id)
+    if tournament.hold is Hold.CANCELLED:
+        raise Conflict("This tournament is cancelled.")
+    if not rosters.size(db, tournament.moves_of):
+        raise Conflict("Nobody has entered yet, so there is nothing to play. Wait, or cancel the tournament.")
+    tournaments.move_deadline(db, tournament_id, db.now())  # Should we die here, the director goes on.
+    begin_play(db, tournament)
+
+
+def begin_play(db: Database, tournament: Tournament) -> None:
+    """Once the deadline has passed. With nothing to play, the tournament is cancelled."""
+    rosters.close(db, tournament.moves_of)
+    if programs := rosters.size(db, tournament.moves_of):
+        tournaments.begin(db, tournament.id, programs)
+    else:
+        tournaments.put_hold(db, tournament.id, Hold.CANCELLED, [Phase.OPEN])
+
+
+def pause(context: Context, tournament_id: str) -> None:
+    """Stop playing, and keep what has been played."""
+    _hold(context, tournament_id, "paused", Hold.PAUSED, [Phase.PLAYING])
+
+
+def resume(context: Context, tournament_id: str) -> None:
+    """Go on after a pause."""
+    _hold(context, tournament_id, "resumed", Hold.NONE, [Phase.PLAYING])
+
+
+def cancel(context: Context, tournament_id: str) -> None:
+    """End a tournament for good, with no results."""
+    _hold(context, tournament_id, "cancelled", Hold.CANCELLED, [Phase.OPEN, Phase.PLAYING])
+    packs.discard_failed(context.db, tournament_id)
+
+
+def retry(context: Context, tournament_id: str) -> None:
+    """Try again whatever has failed through a fault of Parley's or of the machine."""
+    tournaments.get(context.db, tournament_id)
+    packs.PACKS.retry(context.db, {"tournament": tournament_id})
+    tournaments.retry(context.db, tournament_id)
+
+
+ACTIONS: dict[str, Callable[[Context, str], None]] = {
+    action.__name__: action for action in (close, pause, resume, cancel, retry)
+}
+
+
+def _create(
+    db: Database,
+    tournament_id: str,
+    name: str,
+    programs: Mapping[str, Program],
+    rules: Rules,
+    hosting: Hosting | None,
+) -> str:
+    """Nobody can see the sources or the roster until the last write, so none is ever half-stored."""
+    name = limits.tidy_name("A tournament's name", name)
+    limits.check_rules(rules)
+    limits.check_field(programs, rules)
+    now = db.now()
+    rosters.keep_sources(db, [program.text for program in programs.values()])
+    rosters.create(db, tournament_id, [Entry.of(*each, now) for each in programs.items()], closed=not hosting)
+    phase, size = (Phase.OPEN, 0) if hosting else (Phase.PLAYING, len(programs))
+    tournament = Tournament(tournament_id, name, rules, now, tournament_id, phase)
+    tournaments.add(db, replace(tournament, programs=size, hosting=hosting))
+    return tournament_id
+
+
+def _check_deadline(db: Database, deadline: datetime | None) -> None:
+    if deadline and not db.now() < deadline < db.after(limits.MAX_DEADLINE_DAYS * 86400):
+        raise Refused(
+            f"The deadline must lie in the next {limits.MAX_DEADLINE_DAYS:,} days, and "
+            f"{deadline.isoformat(' ', 'minutes')} does not."
+        )
+
+
+def _hold(context: Context, tournament_id: str, done: str, hold: Hold, phases: list[Phase]) -> None:
+    if not tournaments.put_hold(context.db, tournament_id, hold, phases):
+        state = status.status(context, tournament_id).state
+        raise Conflict(f"This tournament is {state}, so it cannot be {done}.")

@@ -1,0 +1,206 @@
+"""A complete tournament's plots, as PNG or SVG. Each shows a bounded number of things, whatever the field."""
+
+import io
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb
+from matplotlib.figure import Figure
+from matplotlib.image import imsave
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from numpy.typing import NDArray
+
+from scheme.tournament.dynamics import REPLICATOR_STEP
+from scheme.tournament.tally import Floats
+from service.tournaments.catalogue import PLOT_FORMS, PLOTS
+from service.tournaments.findings import Findings
+from store.errors import NotFound
+
+MOST_NAMES = 25  # Along one axis.
+MOST_SERIES = 9
+MAX_LABEL_LENGTH = 28
+
+# The same as in the dashboard's stylesheet.
+_MOVE_COLOURS = {"cooperates": "#7fb2f0", "defects": "#f2a65a", "fails": "#4a5060"}
+_SCORE_COLOURS = LinearSegmentedColormap.from_list("scores", ["#f7fbf5", "#3fa66b"])
+_SERIES_COLOURS = [
+    f"tab:{name}" for name in ["blue", "orange", "green", "red", "purple", "brown", "pink", "olive", "cyan"]
+]
+_STYLE: Any = {
+    "text.parse_math": False,  # A name with dollar signs is text like any other.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "parley",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "legend.frameon": False,
+}
+_drawing = threading.Lock()  # Matplotlib's settings belong to the whole process.
+
+
+def draw(findings: Findings, plot: str, form: str) -> bytes:
+    if plot not in PLOTS or form not in PLOT_FORMS:
+        raise NotFound(f"The plots are {', '.join(PLOTS)}, and each comes as {' or '.join(PLOT_FORMS)}.")
+    picture = io.BytesIO()
+    with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure(figsize=(7.5, 4.6), dpi=130, layout="constrained")
+        _PAINTERS[plot](findings, figure, figure.add_subplot())
+        figure.savefig(picture, format=form, metadata={"Date": None})
+    return picture.getvalue()
+
+
+def bare_map(findings: Findings, show: str) -> bytes:
+    """The map of `moves` or `scores` as a PNG with no frame, a pixel for each block."""
+    picture = io.BytesIO()
+    pixels = (
+        _move_pixels(findings)
+        if show == "moves"
+        else _SCORE_COLOURS(_scale(findings)(findings.array("score map")))
+    )
+    imsave(picture, pixels, format="png")
+    return picture.getvalue()
+
+
+def _standings(findings: Findings, figure: Figure, axes: Axes) -> None:
+    lines = findings.lines(findings.positions[:MOST_NAMES])
+    errors = [1.96 * (line.score_error or 0) for line in lines]
+    rows = _named_rows(figure, axes, [f"{line.rank}. {_label(line.name)}" for line in lines])
+    bars = axes.barh(
+        rows, [line.score for line in lines], xerr=errors if any(errors) else None, color="#7fb2f0", capsize=3
+    )
+    axes.bar_label(bars, [f"{line.score:,}" for line in lines], padding=4, fontsize="small")
+    axes.margins(x=0.12)
+    title = "Standings" + _of(len(lines), len(findings.positions))
+    axes.set(title=title, xlabel="Total score" + (", with 95% intervals" if any(errors) else ""))
+
+
+def _families(findings: Findings, figure: Figure, axes: Axes) -> None:
+    every = findings.families()
+    kin = every[:MOST_NAMES]
+    heads = {line.position: line for line in findings.lines(family.members[0] for family in kin)}
+    rows = _named_rows(figure, axes, [f"{each.rank}. {_group_label(findings, each.members)}" for each in kin])
+    played, fair = [heads[each.members[0]].mean_score for each in kin], [each.mean_score for each in kin]
+    axes.hlines(rows, played, fair, color="#c4c4c4", zorder=1)
+    axes.scatter(played, rows, s=90, color="white", edgecolor="#5a6070", label="its best program, as played")
+    axes.scatter(fair, rows, color="#2a55c0", label="when each family counts once")
+    axes.set(title="Families" + _of(len(kin), len(every)), xlabel="Mean score per match")
+    figure.legend(loc="outside lower right", ncols=2)
+
+
+def _moves(findings: Findings, figure: Figure, axes: Axes) -> None:
+    _map(findings, figure, axes, _move_pixels(findings), "The row's move against the column")
+    keys = [Patch(color=colour, label=move) for move, colour in _MOVE_COLOURS.items()]
+    figure.legend(handles=keys, loc="outside lower right", ncols=len(keys))
+
+
+def _scores(findings: Findings, figure: Figure, axes: Axes) -> None:
+    title = "The row's mean score against the column"
+    _map(
+        findings, figure, axes, findings.array("score map"), title, cmap=_SCORE_COLOURS, norm=_scale(findings)
+    )
+    figure.colorbar(axes.images[0], shrink=0.7)
+
+
+def _replicator(findings: Findings, figure: Figure, axes: Axes) -> None:
+    _population(findings, figure, axes, "replicator", REPLICATOR_STEP)
+    axes.set(title="Replicator dynamics", xlabel="Time")
+
+
+def _moran(findings: Findings, figure: Figure, axes: Axes) -> None:
+    size = findings.array("moran")[0].sum()
+    _population(findings, figure, axes, "moran", 1)
+    axes.set(title=f"A Moran process of {size:,.0f} individuals", xlabel="Generation")
+
+
+def _named_rows(figure: Figure, axes: Axes, labels: Sequence[str]) -> range:
+    figure.set_figheight(1.7 + 0.25 * len(labels))
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    return range(len(labels))
+
+
+def _map(
+    findings: Findings, figure: Figure, axes: Axes, cells: NDArray[Any], title: str, **colours: Any
+) -> None:
+    figure.set_figheight(7)
+    edge = len(findings.positions) + 0.5
+    axes.imshow(cells, extent=(0.5, edge, edge, 0.5), interpolation="nearest", **colours)
+    axes.set_title(title)
+    if len(findings.positions) > MOST_NAMES:
+        axes.set(
+            xlabel="Opponent, by position in the standings", ylabel="Program, by position in the standings"
+        )
+        return
+    labels = list(map(_label, findings.names))
+    axes.set_xticks(findings.positions, labels, rotation=60, ha="right", rotation_mode="anchor")
+    axes.set_yticks(findings.positions, labels)
+
+
+def _move_pixels(findings: Findings) -> NDArray[np.float64]:
+    cooperates, fails = findings.array("cooperation map"), findings.array("failure map")
+    shares = np.stack([cooperates, 1 - cooperates - fails, fails], axis=-1)
+    return np.asarray(shares @ np.array(list(map(to_rgb, _MOVE_COLOURS.values())))).clip(0, 1)
+
+
+def _scale(findings: Findings) -> Normalize:
+    return Normalize(*findings.tournament.rules.payoffs.span())
+
+
+def _population(findings: Findings, figure: Figure, axes: Axes, model: str, step: float) -> None:
+    """A band for each program or, where they are too many, for each of the families that grew largest.
+
+    The bands are chosen by both models, so that a colour means the same in both plots.
+    """
+    groups = [[position] for position in findings.positions]
+    if len(groups) > MOST_SERIES:
+        groups = [family.members for family in findings.families()]
+    series = {each: _shares(findings.array(each), groups) for each in ("replicator", "moran")}
+    sizes = series["replicator"].mean(axis=1) + series["moran"].mean(axis=1)
+    shown = np.argsort(-sizes, kind="stable")[:MOST_SERIES]
+    bands, labels = list(series[model][shown]), [_group_label(findings, groups[each]) for each in shown]
+    if len(groups) > MOST_SERIES:
+        bands, labels = [*bands, 1 - sum(bands)], [*labels, "all others"]
+    times = np.arange(len(bands[0])) * step
+    areas = axes.stackplot(times, bands, colors=[*_SERIES_COLOURS, "#d9d9d9"], alpha=0.85)
+    figure.legend(areas[::-1], labels[::-1], loc="outside right center")
+    axes.set(ylabel="Share of the population", ylim=(0, 1), xlim=(0, max(times[-1], step)))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _shares(history: Floats, groups: Sequence[Sequence[int]]) -> NDArray[np.float64]:
+    """Each group's share of the population at each step."""
+    sums = np.array([history[:, np.array(members) - 1].sum(axis=1) for members in groups])
+    return np.asarray(sums / history[0].sum())
+
+
+def _group_label(findings: Findings, members: Sequence[int]) -> str:
+    return _label(findings.names[members[0] - 1]) + (
+        f" and {len(members) - 1:,} alike" if members[1:] else ""
+    )
+
+
+def _label(name: str) -> str:
+    return name if len(name) <= MAX_LABEL_LENGTH else name[: MAX_LABEL_LENGTH - 1] + "…"
+
+
+def _of(shown: int, all_there_are: int) -> str:
+    return f": the first {shown} of {all_there_are:,}" if shown < all_there_are else ""
+
+
+_PAINTERS: dict[str, Callable[[Findings, Figure, Axes], None]] = {
+    "standings": _standings,
+    "moves": _moves,
+    "scores": _scores,
+    "families": _families,
+    "replicator": _replicator,
+    "moran": _moran,
+}

@@ -1,0 +1,60 @@
+"""Programs that arrive as text, from a browser or the API."""
+
+import functools
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scheme import Program, ReadError, Session, check_program, read_program
+from service.tournaments import limits
+from store.errors import Refused
+
+
+@dataclass(frozen=True)
+class Remark:
+    line: int
+    column: int
+    message: str
+    fatal: bool  # The text cannot be read, and so cannot be entered. Any other remark is only advice.
+
+
+@functools.cache
+def global_names() -> list[str]:
+    """What a program may use without defining it."""
+    [printed] = Session(fuel=100_000).run("(map car (global-environment))")
+    _fuel_left, *names = printed.replace("(", "").replace(")", "").split()
+    return names
+
+
+def remarks(text: str) -> list[Remark]:
+    """What can be said of a source without running it."""
+    try:
+        program = read_program(text)
+    except ReadError as error:
+        return [Remark(error.line, error.column, error.message, fatal=True)]
+    return [Remark(each.line, each.column, each.message, fatal=False) for each in check_program(program)]
+
+
+def read_one(text: str, name: str = "The program") -> Program:
+    try:
+        return read_program(text)
+    except ReadError as error:
+        raise Refused(f"{name}, line {error.line}, column {error.column}: {error.message}") from error
+
+
+def read_field(
+    named: Sequence[tuple[str, str]], *, skip_unreadable: bool
+) -> tuple[dict[str, Program], list[str]]:
+    """The programs by name, and what is wrong with those that were skipped. All faults are named at once."""
+    names = [limits.tidy_name("A program's name", name) for name, _ in named]
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise Refused(f"Two programs have one name: {', '.join(twice)}. Rename one of each.")
+    programs, problems = {}, []
+    for name, (_, text) in zip(names, named, strict=True):
+        try:
+            programs[name] = read_one(text, name)
+        except Refused as error:
+            problems.append(str(error))
+    if problems and not (skip_unreadable and programs):
+        raise Refused("\n".join([f"Nothing was started, since {len(problems):,} cannot be read:", *problems]))
+    return programs, problems

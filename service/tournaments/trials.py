@@ -1,0 +1,67 @@
+"""Matches played with a trace, in the sandbox and on a queue of their own: practice, and replays."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from scheme import LANGUAGE_VERSION, Program
+from service.context import Context
+from service.tournaments import hosting
+from store.database import Database, new_id
+from store.errors import Conflict, NotFound
+from store.tournaments import rosters, tournaments, trials
+from store.tournaments.entrants import Entrant
+from store.tournaments.rosters import Entry
+from store.tournaments.tournaments import Tournament
+from store.tournaments.trials import Trial
+
+if TYPE_CHECKING:
+    from service.tournaments.findings import Line
+
+MAX_WAITING_TRIALS = 2  # For each entrant.
+MAX_PRACTICE_OPPONENTS = 30
+
+
+def opponents_in_practice(db: Database, tournament_id: str) -> list[Entry]:
+    house = sorted(rosters.entries_of(db, tournament_id, [None]), key=lambda entry: entry.name)
+    return house[:MAX_PRACTICE_OPPONENTS]
+
+
+def practise(context: Context, entrant: Entrant, program: Program) -> str:
+    """Have a program played against the house programs and itself, and return the trial's id.
+
+    The seed is a fresh one, so practice tells nothing of the tournament's own.
+    """
+    db = context.db
+    fuel = tournaments.get(db, entrant.tournament).rules.fuel
+    if trials.waiting(db, entrant.id) >= MAX_WAITING_TRIALS:
+        raise Conflict("Your last practice is still being played. Wait for it, and try again.")
+    house = [(entry.name, entry.source) for entry in opponents_in_practice(db, entrant.tournament)]
+    opponents: list[tuple[str, str | None]] = [*house, ("itself", None)]
+    seed = hosting.secret_seed()
+    trial = Trial(
+        new_id(), entrant.tournament, entrant.id, "your program", program.text, opponents, fuel, seed
+    )
+    trials.add(db, trial)
+    return trial.id
+
+
+def practice_of(context: Context, entrant: Entrant, trial_id: str) -> Trial:
+    trial = trials.find(context.db, trial_id)
+    if trial is None or trial.entrant != entrant.id:
+        raise NotFound("You have no such practice. Its results are kept for a day.")
+    return trial
+
+
+def replay(context: Context, tournament: Tournament, a: "Line", b: "Line", repetition: int) -> Trial | None:
+    """A match with its trace, played when it is first asked for. None if the language has changed since."""
+    if tournament.language != LANGUAGE_VERSION:
+        return None
+    db, rules = context.db, tournament.rules
+    trial_id = f"{tournament.moves_of}:{a.place}:{b.place}:{repetition}"
+    if found := trials.find(db, trial_id):
+        return found
+    [text] = rosters.sources(db, [a.source])
+    trial = Trial(trial_id, tournament.id, None, a.name, text, [(b.name, b.source)], rules.fuel, rules.seed)
+    trial = replace(trial, repetition=repetition, first=a.name <= b.name)
+    trials.add(db, trial)
+    return trial
