@@ -34,8 +34,7 @@ class Table:
 
 
 class Database:
-    """One per process. It tells of every job that becomes due: `relay` if the job only carries on
-    what the one in hand has unblocked, and else `notify`."""
+    """One per process. It tells `notify` of every job that becomes due."""
 
     def __init__(self, url: str, notify: Notify = lambda kind, queue, job_id: None) -> None:
         try:
@@ -54,7 +53,7 @@ class Database:
             raise Refused(
                 f"PARLEY_MONGO_URL is not valid: {error}. Write it as mongodb://USER:PASSWORD@HOST:PORT/parley."
             ) from error
-        self.notify = self.relay = notify
+        self.notify = notify
         self._collections: dict[Table, Collection[Document]] = {}
         self._clock: tuple[datetime, float] | None = None
 

@@ -57,9 +57,7 @@ class Jobs(Table):
         self.subject = subject
         self.lease_seconds = lease_seconds
 
-    def add(
-        self, db: Database, documents: Iterable[Document], queue: str | None = None, *, relay: bool = False
-    ) -> int:
+    def add(self, db: Database, documents: Iterable[Document], queue: str | None = None) -> int:
         """Store and send for new jobs, leaving alone any whose `_id` exists. Returns how many are new."""
         job = {"queue": queue or self.queue, "sent": db.now(), "due": db.after(RESEND_SECONDS)}
         rows = [{**document, "job": job} for document in documents]
@@ -74,7 +72,7 @@ class Jobs(Table):
             old = {each["index"] for each in faults}
         for index, row in enumerate(rows):
             if index not in old:
-                (db.relay if relay else db.notify)(self.name, queue or self.queue, row["_id"])
+                db.notify(self.name, queue or self.queue, row["_id"])
         return len(rows) - len(old)
 
     def wake(
@@ -86,14 +84,13 @@ class Jobs(Table):
         where: Document | None = None,
         queue: str | None = None,
         delay: float = 0,
-        relay: bool = False,
     ) -> bool:
         """Apply `update` and have the job run, in one write. False if no document matches `where`."""
         queue = queue or self.queue
         change = _merge(update, _waking(db, queue, delay))
         matched = db[self].update_one({"_id": job_id, **(where or {})}, change).matched_count == 1
         if matched and not delay:
-            (db.relay if relay else db.notify)(self.name, queue, job_id)
+            db.notify(self.name, queue, job_id)
         return matched
 
     def wake_all(self, db: Database, job_ids: Sequence[str], update: Update) -> None:

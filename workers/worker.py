@@ -19,7 +19,6 @@ from store.database import Database, StoreFailure, explain
 from store.errors import Conflict
 from workers import jobs
 from workers.membership import Membership, check_versions
-from workers.relay import Relay
 
 MAX_TASK_SECONDS = 3600  # A process that hangs is replaced; its job went to another when the lease ended.
 NO_OP = "no_op"
@@ -29,17 +28,17 @@ _ALONE = dict.fromkeys(("quiet", "without_gossip", "without_mingle", "without_he
 
 
 @functools.cache
-def _relay(queues: str) -> Relay:
+def _context() -> Context:
     """First called in a pool process, so each has connections of its own."""
-    return Relay(Context.open(Settings.from_environment()), queues.split(","))
+    return Context.open(Settings.from_environment())
 
 
-def _task(kind: str, queues: str) -> Callable[[str], None]:
+def _task(kind: str) -> Callable[[str], None]:
     def task(job_id: str) -> None:
         # Celery's own time limit keeps a timer for each task until it would have fired, which is a leak.
         faulthandler.dump_traceback_later(MAX_TASK_SECONDS, exit=True, file=_STDERR)
         try:
-            _relay(queues).run(kind, job_id)
+            jobs.run(_context(), kind, job_id)
         finally:
             faulthandler.cancel_dump_traceback_later()
 
@@ -50,11 +49,11 @@ def _no_op(job_id: str) -> None:
     """What Celery alone costs: the baseline of the benchmarks."""
 
 
-def _make_worker_app(settings: Settings, queues: str) -> Celery:
+def _make_worker_app(settings: Settings) -> Celery:
     app = make_app(settings.broker_url)
     app.task(_no_op, name=task_name(NO_OP))
     for kind in jobs.kinds():
-        app.task(_task(kind, queues), name=task_name(kind))
+        app.task(_task(kind), name=task_name(kind))
     return app
 
 
@@ -67,7 +66,7 @@ def main(crew: str, name: str, queues: str, processes: str) -> None:
             check_versions(db)
     except (StoreFailure, Conflict) as error:
         sys.exit(str(explain(error) if isinstance(error, StoreFailure) else error))
-    app = _make_worker_app(settings, queues)
+    app = _make_worker_app(settings)
     membership = Membership(settings, crew, name, queues.split(","), int(processes))
     with ExitStack() as stack:
         signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Celery from replacing ours.

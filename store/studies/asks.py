@@ -81,7 +81,7 @@ def tell_parent(db: Database, ask: Document) -> None:
     """Wake it if this was the last of its fork. Each child ends before it looks, so the last one sees all."""
     fork = {"parent": ask["parent"], "fork": ask["fork"]}
     if ask["alone"] or db[ASKS].find_one({**fork, **_UNFINISHED}, ["_id"]) is None:
-        ASKS.wake(db, ask["parent"], relay=True)
+        ASKS.wake(db, ask["parent"])
 
 
 def waiter(db: Database, turn_id: str, preferred: str) -> Document | None:
@@ -94,7 +94,7 @@ def wake_waiters(db: Database, turn_id: str) -> None:
     waiting = {"turn": turn_id, "cancelled": ABSENT}
     found = list(db[ASKS].find(waiting, ["question"]))
     for each in found[:WINDOW]:
-        ASKS.wake(db, each["_id"], relay=True)
+        ASKS.wake(db, each["_id"])
     for rest in chunks(found[WINDOW:]):
         db[ASKS].update_many({"_id": {"$in": [each["_id"] for each in rest]}}, {"$set": {"parked": True}})
     for question_id in sorted({each["question"] for each in found[WINDOW:]}):

@@ -35,8 +35,8 @@ def is_wanted(turn: Document) -> bool:
 
 def need(db: Database, row: Document) -> None:
     """Have a turn's job look at it, now that an ask waits for it."""
-    if not TURNS.add(db, [{**row, **BLANK}], relay=True):
-        TURNS.wake(db, row["_id"], relay=True)
+    if not TURNS.add(db, [{**row, **BLANK}]):
+        TURNS.wake(db, row["_id"])
 
 
 def keep(db: Database, row: Document) -> None:

@@ -8,7 +8,8 @@ import time, types
 from workers import worker
 
 worker.MAX_TASK_SECONDS = 1
-worker._relay = lambda queues: types.SimpleNamespace(run=lambda kind, seconds: time.sleep(seconds))
+worker._context = lambda: None
+worker.jobs = types.SimpleNamespace(run=lambda _, kind, seconds: time.sleep(seconds))
 worker._task("any", "asks")(0)
 time.sleep(1.2)
 print("idle for longer than the limit", flush=True)

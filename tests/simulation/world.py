@@ -68,7 +68,7 @@ class SimulatedDatabase(Database):
 
     def __init__(self, real, world):
         self._real, self._world, self._collections = real, world, {}
-        self.mongo, self.notify, self.relay = real.mongo, world.send, world.send
+        self.mongo, self.notify = real.mongo, world.send
 
     def __getitem__(self, table):
         if table not in self._collections:
