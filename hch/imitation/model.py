@@ -8,9 +8,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
+from hch.cache import Cache
 from hch.history import History, Transcript
 from hch.imitation.learning import Guess, Lesson, Model
-from hch.imitation.remembered import Remembered
 from hch.imitation.rules import Rule
 from hch.imitation.scenes import Facts, Scene, line_of
 from hch.imitation.templates import Example
@@ -45,8 +45,8 @@ class RuleModel(Model):
         self.capability = capability
         self._in_use: dict[str, str] = {}
         self._groups: dict[Hashable, Group] = {}
-        self._guesses = Remembered[Guess | None]()
-        self._candidates = Remembered[list[Guess]]()
+        self._guesses = Cache[Guess | None]()
+        self._candidates = Cache[list[Guess]]()
         self._clock = count()
 
     def learn(self, lesson_id: str, lesson: Lesson) -> None:

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any, NamedTuple
 
+from hch.cache import Cache
 from hch.history import Transcript
 from hch.imitation.learning import Guess, Learner, Lesson, Model
 from hch.imitation.model import RuleModel
-from hch.imitation.remembered import Remembered
 from hch.reinforcement.candidates import Actions, Screen, candidates, passes, situation
 from hch.reinforcement.choices import STYLES, Choice
 from hch.reinforcement.critic import Critic, Verdict
@@ -61,7 +61,7 @@ class RewardModel(Model):
         }
         self._expert_has_lost = False
         self._style = 0
-        self._settled = Remembered[Guess]()  # Choices with nothing to ask.
+        self._settled = Cache[Guess]()  # Choices with nothing to ask.
 
     def learn(self, lesson_id: str, lesson: Lesson) -> None:
         super().learn(lesson_id, lesson)

@@ -6,10 +6,10 @@ A turn that is settled again after a retraction gets a new entry id, so an id me
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from hch.cache import Cache
 from store.database import Database, Document
 from store.errors import NotFound
 from store.studies import turns, values
-from store.studies.cache import Cache
 from store.studies.records import Entry, Study, read
 from store.studies.tables import TURNS
 from store.studies.writes import ABSENT, EXISTS, chunks

@@ -4,8 +4,8 @@ from functools import partial
 from typing import Any
 
 from hch import values
+from hch.cache import Cache
 from store.database import Database
-from store.studies.cache import Cache
 from store.studies.tables import VALUES
 from store.studies.writes import insert_new
 
