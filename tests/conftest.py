@@ -1,21 +1,32 @@
 """Fixtures on real servers. Each is started only if a test needs it, and once."""
 
+import asyncio
 import gc
 import os
+import shutil
 import signal
-from contextlib import ExitStack, closing
+import threading
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from werkzeug.serving import make_server
 
 from broker_config.settings import Settings
 from dashboard.app import create_app
 from dashboard.protection import limiter
+from parley.cli import main
 from parley.cluster import opened
-from tests.support import ledger
+from tests.support import ledger, packaging
 from tests.support.cluster import ADMIN_TOKEN, RunningCluster
+from tests.support.post import deliver
+
+SLOW_FIXTURES = {"cluster", "own_cluster", "wheel"}  # A test that uses one is marked slow.
+TMPFS = "/dev/shm"
+TMPFS_BYTES = 4 * 10**9  # Less than this, as in a container, and the tests' files go on disk.
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -24,6 +35,23 @@ hypothesis_settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and so would every command that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests marked slow")
+
+
+def pytest_configure(config):
+    if config.option.quick:
+        config.option.markexpr = "not slow"
+    roomy = os.access(TMPFS, os.W_OK) and shutil.disk_usage(TMPFS).free > TMPFS_BYTES
+    if roomy and not os.statvfs(TMPFS).f_flag & os.ST_NOEXEC:
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", TMPFS)
+
+
+def pytest_itemcollected(item):
+    if SLOW_FIXTURES.intersection(item.fixturenames):
+        item.add_marker("slow")
 
 
 def pytest_collection_finish():
@@ -90,6 +118,43 @@ def client(client_of):
     return client_of(ADMIN_TOKEN)
 
 
+@pytest.fixture
+def site(_app, client_of, context):
+    """The address of the dashboard on `context`, for a browser. Jobs run after each request that posts."""
+    one_at_a_time = threading.Lock()
+
+    def serve(environ, start_response):
+        with one_at_a_time:
+            response = _app(environ, start_response)
+            if environ["REQUEST_METHOD"] != "GET":
+                deliver(context)
+            return response
+
+    server = make_server("127.0.0.1", 0, serve, threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.02]).start()
+    yield f"http://127.0.0.1:{server.port}"
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def run(context, monkeypatch, tmp_path):
+    """Runs a command in this process, on `context` and in `tmp_path`: `run("token", "list").stdout`."""
+    monkeypatch.setattr("parley.cluster.connected", lambda **_: nullcontext(context))
+    monkeypatch.setattr("parley.cluster.running", lambda: nullcontext(context))
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.chdir(tmp_path)
+    return lambda *words, **options: CliRunner().invoke(
+        main, list(map(str, words)), catch_exceptions=False, **options
+    )
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    """One wheel for all tests, built with no C compiler."""
+    return packaging.build_wheel(tmp_path_factory.mktemp("wheel"))
+
+
 @pytest.fixture(scope="session")
 def cluster(tmp_path_factory):
     """One `parley up` for all tests. Work in a study or tournament of your own, and leave nothing running."""
@@ -104,15 +169,27 @@ def own_cluster(tmp_path):
         yield running
 
 
-@pytest.fixture(scope="module")
-def _browser():
+@pytest.fixture(scope="session")
+def _chromium():
     from playwright.sync_api import expect, sync_playwright
 
     from tests.support import browser
 
     expect.set_options(timeout=45_000)
     with sync_playwright() as playwright, closing(browser.launch(playwright)) as chromium:
-        yield chromium
+        loop = asyncio.get_running_loop()
+        asyncio._set_running_loop(None)
+        yield chromium, loop
+        asyncio._set_running_loop(loop)
+
+
+@pytest.fixture
+def _browser(_chromium):
+    """Playwright leaves its event loop marked as running, which would stop other tests from running one."""
+    chromium, loop = _chromium
+    asyncio._set_running_loop(loop)
+    yield chromium
+    asyncio._set_running_loop(None)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, assert_accessible
@@ -21,6 +22,7 @@ def send(window, command):
     window.get_by_label("Or type a command").press("Enter")
 
 
+@pytest.mark.slow
 def test_the_question_is_answered_from_two_windows_and_the_standings_are_there(tmp_path, page):
     with RunningCluster(tmp_path / "data", ("demo",), PARLEY_ADMIN_TOKEN="") as demo:
         first, second, tree, standings = (page.context.new_page() for _ in range(4))  # One browser.

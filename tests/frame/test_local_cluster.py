@@ -59,6 +59,7 @@ def test_a_busy_port_is_named(tmp_path):
         assert_refused(parley(tmp_path, "up", "--port", port), f"Port {port} is in use", "--port")
 
 
+@pytest.mark.slow
 def test_a_failed_download_names_the_remedy(tmp_path):
     empty_channel = {"PARLEY_CACHE": str(tmp_path / "cache"), "PARLEY_CONDA_CHANNEL": tmp_path.as_uri()}
     result = parley(tmp_path / "data", "up", "--port", 0, **empty_channel)

@@ -10,10 +10,10 @@ from workers import worker
 worker.MAX_TASK_SECONDS = 1
 worker._context = lambda: None
 worker.jobs = types.SimpleNamespace(run=lambda _, kind, seconds: time.sleep(seconds))
-worker._task("any", "asks")(0)
+worker._task("any")(0)
 time.sleep(1.2)
 print("idle for longer than the limit", flush=True)
-worker._task("any", "asks")(60)
+worker._task("any")(60)
 """
 
 

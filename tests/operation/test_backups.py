@@ -16,7 +16,6 @@ from service.tournaments import hosting, status, tables
 from store import backups, migrations
 from store.errors import Conflict
 from tests.studies.lab import Lab, counting
-from tests.support.cluster import parley
 from tests.support.waiting import wait_for
 
 
@@ -107,13 +106,15 @@ def from_the_future(text):
         (lambda path: rewrite(path, "parley-backup.json", from_the_future), "newer Parley"),
     ],
 )
-def test_a_damaged_or_newer_backup_is_refused_before_anything_changes(backup, tmp_path, damage, words):
+def test_a_damaged_or_newer_backup_is_refused_before_anything_changes(
+    backup, run, monkeypatch, damage, words
+):
     damage(backup)
-    result = parley(tmp_path / "data", "restore", backup)
-    assert result.returncode == 1
+    monkeypatch.setattr("parley.cluster.connected", lambda **_: pytest.fail("it reached for the cluster"))
+    result = run("restore", backup)
+    assert result.exit_code == 1
     assert words in result.stderr
     assert "Nothing was changed" in result.stderr
-    assert not (tmp_path / "data").exists()
 
 
 def test_only_an_unused_default_study_counts_as_empty(context):

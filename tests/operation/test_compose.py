@@ -56,6 +56,7 @@ def test_nothing_runs_as_root_or_unchecked_and_only_the_dashboard_is_published(s
     ]
 
 
+@pytest.mark.slow
 def test_its_commands_and_settings_make_a_working_cluster(services, tmp_path):
     redis, mongo, web = (ports.pick_free() for _ in range(3))
     text = json.dumps(services).replace("8420", str(web)).replace("0.0.0.0", "127.0.0.1")

@@ -5,6 +5,7 @@ import pytest
 from benchmarks import faults
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(600)
 def test_work_ends_as_in_a_calm_run_through_every_kind_of_fault():
     outcome = faults.run(len(faults.FAULTS), seed=1, light=True)

@@ -1,34 +1,23 @@
 """Parley installed away from its checkout, in a new environment that borrows only the dependencies."""
 
 import shutil
-import subprocess
 import sys
 import sysconfig
-from pathlib import Path
 
 import pytest
 
 from tests.support.cluster import RunningCluster, environment
+from tests.support.packaging import ROOT, copy_checkout, run
 
-ROOT = Path(__file__).parents[2]
 PIP = ["-m", "pip", "--quiet", "--disable-pip-version-check"]
 
-
-def run(*command, **options):
-    result = subprocess.run(command, capture_output=True, text=True, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
 def source(tmp_path):
-    """A repository of the checkout's files as they are now, without what git ignores."""
-    copy = tmp_path / "source"
-    names = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).stdout
-    for name in names.split("\0"):
-        if (ROOT / name).is_file():
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, copy / name)
+    """A repository of the checkout's files."""
+    copy = copy_checkout(tmp_path / "source")
     who = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     for step in (["init"], ["add", "."], [*who, "commit", "--message", "All"]):
         run("git", *step, cwd=copy)
@@ -51,10 +40,8 @@ def install(python, what, **options):
     return python.with_name("parley")
 
 
-def test_a_wheel_built_with_no_compiler_runs_the_demo_and_says_that_it_is_slow(source, python, tmp_path):
-    run(python, *PIP, "wheel", "--no-deps", source, cwd=tmp_path, env=environment(tmp_path, CC="false"))
-    parley = install(python, next(tmp_path.glob("parley-*.whl")))
-    shutil.rmtree(source)
+def test_a_wheel_built_with_no_compiler_runs_the_demo_and_says_that_it_is_slow(wheel, python, tmp_path):
+    parley = install(python, wheel)
     assert "slow" in run(parley, "match", "mirror", "defect", cwd=tmp_path).stderr
     with RunningCluster(tmp_path / "data", ("demo",), program=[parley]) as demo:
         assert "fairbot" in demo.api.get("/tournaments/demo", follow_redirects=True).text
@@ -67,10 +54,10 @@ def test_a_wheel_built_with_no_compiler_runs_the_demo_and_says_that_it_is_slow(s
 def test_an_install_from_a_git_url_is_compiled(source, python, tmp_path):
     if not shutil.which("cc"):
         pytest.skip("there is no C compiler")
-    hasty = tmp_path / "cc"  # Optimising would take most of this test's time.
-    hasty.write_text('#!/bin/sh\nexec cc "$@" -O0 -UCYTHON_INLINE\n')
-    hasty.chmod(0o755)
-    parley = install(python, f"git+{source.as_uri()}", env=environment(tmp_path, CC=str(hasty)))
+    quick_cc = tmp_path / "cc"  # Optimising would take most of this test's time.
+    quick_cc.write_text('#!/bin/sh\nexec cc "$@" -O0 -UCYTHON_INLINE\n')
+    quick_cc.chmod(0o755)
+    parley = install(python, f"git+{source.as_uri()}", env=environment(tmp_path, CC=str(quick_cc)))
     examined = run(parley, "doctor", cwd=tmp_path, env=environment(tmp_path / "data", PARLEY_SCHEME=""))
     assert "It is compiled" in examined.stdout
     assert "It cannot open a file" in examined.stdout

@@ -42,6 +42,7 @@ def export_when_complete(context, tournament_id):
     return "".join(tables.export(context, tournament_id))
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(500)
 def test_a_tournament_goes_on_through_a_partition_and_its_healing(tmp_path):
     server_programs()  # The hub has no way to the internet.
