@@ -21,7 +21,7 @@ ALWAYS_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
 DIRECTIVES = {"language_level": 3, "auto_pickle": False, "binding": False, "always_allow_keywords": False}
 
 # These modules take C types from their annotations too. In the others, the .pxd alone gives them.
-ANNOTATED = ("scheme.library.", "scheme.core.derived")
+ANNOTATED = ("control", "derived", "folds", "lists", "numbers", "text")
 
 
 def extension(declarations: Path) -> Extension:
@@ -48,7 +48,7 @@ class BuildIfPossible(build_ext):
     def build_extensions(self) -> None:
         self._try_the_compiler()
         for each in self.extensions:
-            directives = DIRECTIVES | {"annotation_typing": each.name.startswith(ANNOTATED)}
+            directives = DIRECTIVES | {"annotation_typing": each.name.endswith(ANNOTATED)}
             (in_c,) = cythonize(each, build_dir="build/cython", compiler_directives=directives, quiet=True)
             each.sources = in_c.sources
         super().build_extensions()

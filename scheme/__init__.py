@@ -7,7 +7,7 @@
 
 from scheme.build import COMPILED
 from scheme.check import Finding, check_program
-from scheme.limits import DEFAULT_FUEL, LANGUAGE_VERSION, MAX_ENTRY_CHARS, MAX_FUEL
+from scheme.limits import DEFAULT_FUEL, LANGUAGE_VERSION, LANGUAGE_VERSIONS, MAX_ENTRY_CHARS, MAX_FUEL
 from scheme.program import Program, read_program
 from scheme.reader import ReadError
 from scheme.session import Session
@@ -17,6 +17,7 @@ __all__ = [
     "COMPILED",
     "DEFAULT_FUEL",
     "LANGUAGE_VERSION",
+    "LANGUAGE_VERSIONS",
     "MAX_ENTRY_CHARS",
     "MAX_FUEL",
     "Finding",

@@ -12,7 +12,8 @@ from scheme.core.machine import Assignment, Constant, Lambda, Let, Local, Then, 
 from scheme.core.meter import Meter
 from scheme.core.printer import show
 from scheme.core.syntax import BadSyntax
-from scheme.limits import MAX_ENTRY_CHARS
+from scheme.library.move import argument_count
+from scheme.limits import LANGUAGE_VERSION, MAX_ENTRY_CHARS
 from scheme.missing import is_left_out
 from scheme.program import Program, read_source
 from scheme.reader import Reader
@@ -51,7 +52,7 @@ class _PlacingReader(Reader):
         return Finding(*self.position(self.offsets.get(culprit, 0)), message)
 
 
-def check_program(program: Program) -> list[Finding]:
+def check_program(program: Program, language: int = LANGUAGE_VERSION) -> list[Finding]:
     """The first syntax error, or else each unbound name and a wrong shape, in the order of the text."""
     reader = _PlacingReader(program)
     source = read_source(reader)
@@ -63,7 +64,7 @@ def check_program(program: Program) -> list[Finding]:
         return [reader.finding(culprit, str(error))]
     names = [name for name in analyser.free if name.standard is None][:MAX_FINDINGS]
     findings = [reader.finding(name, f"{unbound(name)}{_advice(name)}") for name in names]
-    if fault := _wrong_shape(node):
+    if fault := _wrong_shape(node, language):
         last: Any = source if source in reader.offsets or type(source) is not Pair else unpack(source)[-1]
         findings.append(reader.finding(last, f"{fault}; {_SHAPE}"))
     return sorted(findings)
@@ -78,7 +79,7 @@ def _advice(name: Symbol) -> str:
     return f"; did you mean {close[0]}?" if close else ""
 
 
-def _wrong_shape(node: object) -> str | None:
+def _wrong_shape(node: object, language: int) -> str | None:
     """Follows the expression through bodies and their definitions, as far as its value is plain to see."""
     defined: dict[object, object] = {}
     while True:
@@ -95,6 +96,6 @@ def _wrong_shape(node: object) -> str | None:
             break
     if type(node) is Constant and not isinstance(node.value, Procedure):
         return f"this is the constant {show(node.value)}, not a procedure"
-    if type(node) is Lambda and not (node.signature.accepts(1) or node.signature.accepts(2)):
+    if type(node) is Lambda and not node.signature.accepts(argument_count(node.signature, language)):
         return f"this procedure takes {node.signature.least} arguments"
     return None

@@ -1,6 +1,7 @@
-"""Every limit of the language. A change to one that a program can notice needs a new `LANGUAGE_VERSION`."""
+"""Every limit of the language. A change to one that a program can notice needs a new version of it."""
 
-LANGUAGE_VERSION = 1
+LANGUAGE_VERSIONS = (1, 2)  # Each of these can be played.
+LANGUAGE_VERSION = 1  # The default.
 
 DEFAULT_FUEL = 100_000
 MAX_FUEL = 10_000_000  # For a move of a match.

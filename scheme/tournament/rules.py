@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from scheme import DEFAULT_FUEL
+from scheme import DEFAULT_FUEL, LANGUAGE_VERSION
 from scheme.tournament.payoffs import Payoffs
 
 
@@ -12,3 +12,4 @@ class Rules:
     seed: int = 0
     repetitions: int = 1
     payoffs: Payoffs = field(default_factory=Payoffs)
+    language: int = LANGUAGE_VERSION  # One of `LANGUAGE_VERSIONS`.

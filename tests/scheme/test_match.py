@@ -2,7 +2,7 @@ import pytest
 
 from scheme import describe_step, read_program
 from scheme.limits import MAX_OUTPUT_CHARS
-from scheme.tournament.match import play_match
+from scheme.tournament.match import Past, play_match
 from service.examples import example_programs
 from tests.scheme.running import play
 
@@ -41,6 +41,16 @@ def test_a_program_gets_the_sources_that_it_accepts(program):
     assert play(program).a.move == "C"
 
 
+def test_a_program_of_three_arguments_gets_the_past_from_version_2():
+    program = "(lambda (me them past) (display past) 'C)"
+    pasts = Past([("C", "D"), ("C", "C")]), Past([("D", "C"), ("C", "C")])
+    pasts[0].add("D", "D")
+    assert play(program, language=2, pasts=pasts, trace=True).a.trace[0]["text"] == "((D D) (C D) (C C))"
+    assert [past.was_given for past in pasts] == [True, False]
+    assert play(program, language=2, trace=True).a.trace[0]["text"] == "()"
+    assert play(program, language=1, pasts=pasts).a.error == "lambda: expects 3 arguments, got 1"
+
+
 def test_equal_sources_are_one_object():
     program = "(lambda (me them) (if (eq? me them) 'C 'D))"
     assert play(program, "; Another layout.\n" + program.replace(" (if", "\n[if")[:-2] + "])").a.move == "C"
@@ -70,6 +80,7 @@ def test_a_stream_is_fixed_by_the_seed_the_sources_and_the_repetition():
     assert coins(other, one) == [theirs, mine] == coins(other, one, a_first=False)
     assert coins(read_program(f"  {COIN} ; again", "again.scm"), other) == [mine, theirs]
     assert coins(one, other, seed=1)[0] != mine
+    assert coins(one, other, round_number=0)[0] == mine != coins(one, other, round_number=1)[0]
 
 
 def test_the_order_of_names_tells_equal_sources_apart():

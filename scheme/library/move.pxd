@@ -1,0 +1,23 @@
+cimport cython
+
+from scheme.core.data cimport Procedure, Signature, cons
+from scheme.core.environment cimport Globals
+from scheme.core.expander cimport Known
+from scheme.core.machine cimport Frame, Invocation, Lambda, Machine, Node, frame_of, top_frame
+from scheme.library.setting cimport Setting
+
+cdef Globals STANDARD
+
+
+@cython.final
+cdef class Past:
+    cdef readonly object listed
+    cdef readonly bint was_given
+
+cdef _symbol(str move)
+
+@cython.locals(machine=Machine, setting=Setting)
+cpdef play_side(me, them, long long fuel, tuple stream, int language, Past past, bint trace)
+
+@cython.locals(node=Node, frame=Frame)
+cdef _decide(Machine machine, me, them, int language, Past past)

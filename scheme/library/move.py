@@ -1,0 +1,94 @@
+"""One side's move: its program is evaluated, and called with as much as it takes."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+from scheme.core.data import NIL, Exhausted, Procedure, SchemeError, Signature, cons, intern
+from scheme.core.expander import Known
+from scheme.core.machine import Invocation, Lambda, Machine, frame_of, top_frame
+from scheme.core.printer import show
+from scheme.library.setting import NOBODY, Setting
+from scheme.library.standard import STANDARD
+from scheme.program import Program
+from scheme.trace import Step, Tracer
+
+_COOPERATE, _DEFECT = intern("C"), intern("D")
+_made = tuple.__new__  # Several times faster than calling the class of a named tuple.
+
+
+class Side(NamedTuple):
+    move: Literal["C", "D"] | None
+    fuel_used: int  # An error uses it all, as in `run`.
+    failure: Literal["error", "exhausted", "bad move"] | None
+    error: str | None  # The failure in words.
+    drew_random: bool
+    trace: list[Step] | None
+
+
+class Past:
+    """The rounds so far, as one side sees them. `rounds` has `(mine, theirs)` for each, newest first."""
+
+    def __init__(self, rounds: Iterable[tuple[str, str]] = ()) -> None:
+        self.listed: Any = NIL
+        self.was_given = False  # Whether a program has taken it, and so may play otherwise next time.
+        for mine, theirs in reversed(list(rounds)):
+            self.add(mine, theirs)
+
+    def add(self, mine: str, theirs: str) -> None:
+        self.listed = cons(cons(_symbol(mine), cons(_symbol(theirs), NIL)), self.listed)
+
+
+def _symbol(move: str) -> object:
+    return _COOPERATE if move == "C" else _DEFECT if move == "D" else intern(move)
+
+
+def argument_count(signature: Signature, language: int) -> int:
+    """3 for `(me them past)`, which must name its third parameter; 2 for `(me them)`; 1 for `(them)`."""
+    if language > 1 and (signature.least == 3 or signature.most == 3):
+        return 3
+    return 2 if signature.accepts(2) else 1
+
+
+def play_side(
+    me: Program,
+    them: Program,
+    fuel: int,
+    stream: tuple[object, ...],
+    language: int,
+    past: Past | None,
+    trace: bool,
+) -> Side:
+    """`stream` is the seed of its random numbers."""
+    tracer = Tracer(me.source, them.source) if trace else None
+    steps = tracer.steps if tracer else None
+    known = [analysis for analysis in (me.analysis, them.analysis) if type(analysis) is Known]
+    setting = Setting(stream, known, tracer or NOBODY)
+    machine = Machine(fuel, setting)
+    try:
+        value = _decide(machine, me, them, language, past)
+    except Exhausted:
+        return Side(None, fuel, "exhausted", "ran out of fuel", setting.drew_random, steps)
+    except SchemeError as error:
+        return Side(None, fuel, "error", str(error), setting.drew_random, steps)
+    used = fuel - machine.fuel
+    if value is _COOPERATE or value is _DEFECT:
+        fields = ("C" if value is _COOPERATE else "D", used, None, None, setting.drew_random, steps)
+        return _made(Side, fields)
+    return Side(None, used, "bad move", f"returned {show(value)}, not C or D", setting.drew_random, steps)
+
+
+def _decide(machine: Machine, me: Program, them: Program, language: int, past: Past | None) -> object:
+    analysis = me.analysis
+    if isinstance(analysis, str):
+        raise SchemeError(analysis)
+    node, frame = analysis.node, top_frame(STANDARD.copy())
+    procedure = node.evaluate(machine, frame) if type(node) is Lambda else machine.finish(node, frame)
+    if not isinstance(procedure, Procedure):
+        raise SchemeError(f"the program is {show(procedure)}, not a procedure such as (lambda (me them) 'C)")
+    count = argument_count(procedure.signature(), language)
+    arguments = [them.source] if count == 1 else [me.source, them.source]
+    if count == 3:
+        arguments.append(NIL if past is None else past.listed)
+        if past is not None:
+            past.was_given = True
+    return machine.finish(Invocation(procedure, frame_of(machine, arguments), count), frame)
