@@ -1,12 +1,11 @@
 """Who may use which route. A route that declares no rule is refused to everyone.
 
-A program sends `Authorization: Bearer TOKEN`. A browser keeps its tokens in the session cookie, and they are
-checked on every request, so revoking one signs it out. One browser can be signed in as several people, one
-for each window: `?as=SUBJECT` chooses among them, and otherwise the latest that fits the route counts.
+A program sends `Authorization: Bearer TOKEN`. A browser's cookie holds a key for each of its sign-ins, and
+they are checked on every request. One browser can be signed in as several people, one for each window:
+`?as=SUBJECT` chooses among them. Otherwise the admin counts, or else the latest that fits the route.
 """
 
-import hmac
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -18,8 +17,7 @@ from store import tokens
 from store.errors import Forbidden
 from store.tokens import Identity, Role
 
-MAX_TOKENS_IN_A_BROWSER = 16
-CONFIGURED_ADMIN = Identity(Role.ADMIN, "PARLEY_ADMIN_TOKEN")
+MAX_PEOPLE_IN_A_BROWSER = 16
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -68,36 +66,77 @@ def bearer_token() -> str | None:
 
 def identify(token: str) -> Identity | None:
     context = current.context()
-    configured = context.settings.admin_token
-    if configured and hmac.compare_digest(token.encode(errors="replace"), configured.encode()):
-        return CONFIGURED_ADMIN
-    return tokens.identify(context.db, token)
+    return tokens.identify(context.db, token, context.settings.admin_token)
 
 
-def sign_in(token: str) -> None:
-    """Keep a token in this browser."""
-    others = [kept for kept in session.get("tokens", []) if kept != token]
-    session["tokens"] = [token, *others][:MAX_TOKENS_IN_A_BROWSER]
+def sign_in(token: str) -> Identity | None:
+    """Add the token's owner to the people of this browser, unless the token is no good."""
+    context, people, identity = current.context(), _people(), identify(token)
+    key = _key_of(identity, people) or tokens.sign_in(context.db, token, context.settings.admin_token)
+    if not key:
+        return None
+    keys = list(dict.fromkeys([key, *people]))
+    if pushed_out := keys[MAX_PEOPLE_IN_A_BROWSER:]:
+        tokens.sign_out(context.db, pushed_out)
+    session["keys"] = keys[:MAX_PEOPLE_IN_A_BROWSER]
     session.permanent = True
+    return identity
 
 
-def signed_in() -> Iterator[Identity]:
+def sign_out(subject: str | None = None) -> None:
+    """End one person's sign-in in this browser, or everybody's. Copies of the cookie lose it too."""
+    staying = [key for key, identity in _people().items() if subject and identity.subject != subject]
+    tokens.sign_out(current.context().db, [key for key in session.get("keys", []) if key not in staying])
+    if staying:
+        session["keys"] = staying
+    else:
+        session.clear()
+
+
+def signed_in() -> list[Identity]:
     """Everyone that this request can act as, the latest first."""
-    bearer = bearer_token()
-    held = session.get("tokens", []) if bearer is None else [bearer]
-    return filter(None, map(identify, held))
+    if (bearer := bearer_token()) is None:
+        return list(_people().values())
+    return [identity] if (identity := identify(bearer)) else []
+
+
+def own_token() -> str | None:
+    """That of the entrant who is asking, for showing them their private link."""
+    key = _key_of(current.identity(), _people())
+    return tokens.entrants_token(current.context().db, key) if key else None
+
+
+def _people() -> dict[str, Identity]:
+    context = current.context()
+    if "tokens" in session:  # The cookie of release 0.1. Only an admin has another way back in.
+        kept = [each for each in session["tokens"] if (who := identify(each)) and who.role is not Role.ADMIN]
+        session["keys"] = [key for each in kept if (key := tokens.sign_in(context.db, each))]
+        del session["tokens"]
+    return tokens.signed_in(context.db, session.get("keys", []), context.settings.admin_token)
+
+
+def _key_of(identity: Identity | None, people: dict[str, Identity]) -> str | None:
+    return next((key for key, each in people.items() if each == identity), None)
 
 
 def authenticate() -> None:
     """Find who is asking. Refusing comes later, so that the rate limit sees refused requests too."""
     rule = rule_of(request.endpoint) if request.endpoint else None
-    g.identity, g.known = None, False
-    for identity in signed_in() if rule and rule.roles else ():
-        g.known = True
-        chosen = identity.role is Role.ADMIN or request.args.get("as", identity.subject) == identity.subject
-        if rule and rule.admits(identity) and chosen:
-            g.identity = identity
-            return
+    people = signed_in() if rule and rule.roles else []
+    fitting = [each for each in people if rule and rule.admits(each)]
+    admins = [each for each in fitting if each.role is Role.ADMIN]
+    chosen = request.args.get("as")
+    order = [each for each in fitting if each.subject == chosen] + admins if chosen else admins + fitting
+    g.identity, g.known = next(iter(order), None), bool(people)
+
+
+def keep_entrant(endpoint: str, values: dict[str, Any]) -> None:
+    """An entrant's links name them, so that their window stays theirs beside the host's or another's."""
+    identity = g.get("identity")
+    if identity and identity.role is Role.ENTRANT and bearer_token() is None:
+        rule = rule_of(endpoint) if endpoint in current_app.view_functions else None
+        if rule and Role.ENTRANT in rule.roles:
+            values.setdefault("as", identity.subject)
 
 
 def authorise() -> None:

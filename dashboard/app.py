@@ -5,7 +5,7 @@ from importlib.metadata import version
 from apiflask import APIFlask
 from werkzeug.utils import find_modules, import_string
 
-from dashboard import bodies, errors, layout, openapi, protection
+from dashboard import bodies, downloads, errors, layout, openapi, protection
 from service.context import Context
 from store.migrations import read_stamp
 
@@ -20,6 +20,7 @@ def create_app(context: Context) -> APIFlask:
     errors.install(app)
     layout.install(app)
     openapi.install(app)
+    app.after_request(downloads.mark_for_spreadsheets)
     for module in find_modules("dashboard.views"):
         app.register_blueprint(import_string(f"{module}:blueprint"))
     return app

@@ -11,11 +11,10 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from broker_config.settings import Settings
 from dashboard import access
 from store.migrations import Stamp
-from store.tokens import Role
+from store.tokens import SIGNED_IN_DAYS, Role
 
 IDENTITY_RATE = "12000/minute"
 STRANGER_RATE = "6000/minute"  # For each address, which a whole class or office may share.
-SIGNED_IN_DAYS = 90
 
 _POLICY = {
     "default-src": "'self'",
@@ -77,6 +76,7 @@ def install(app: Flask, settings: Settings, stamp: Stamp) -> None:
     limiter.init_app(app)
     app.before_request(access.authorise)
     app.before_request(_check_csrf)
+    app.url_defaults(access.keep_entrant)
     app.after_request(_keep_out_of_caches)
 
 

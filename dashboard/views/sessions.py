@@ -3,7 +3,7 @@
 import re
 
 from apiflask import APIBlueprint
-from flask import redirect, render_template, request, session, url_for
+from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard import access
@@ -21,10 +21,9 @@ def sign_in() -> ResponseReturnValue:
     """Takes a token from a link or from the form, and leaves at once for an address without it."""
     token = request.values.get("token", "").strip()
     destination = request.values.get("next", "")
-    identity = access.identify(token) if token else None
+    identity = access.sign_in(token) if token else None
     if identity is None:
         return render_template("sign_in.html", refused=bool(token), next=destination), 401 if token else 200
-    access.sign_in(token)
     ours = _OUR_PATH.fullmatch(destination) and (destination != "/" or identity.role is Role.ADMIN)
     return redirect(destination if ours else HOMES[identity.role].format(**vars(identity)))
 
@@ -32,5 +31,7 @@ def sign_in() -> ResponseReturnValue:
 @blueprint.post("/signout")
 @access.public
 def sign_out() -> ResponseReturnValue:
-    session.clear()
+    """Signs out the person whom `?as=` names, or else everybody in this browser."""
+    access.sign_out(request.args.get("as"))
+    flash("You are signed out.", "good")
     return redirect(url_for(".sign_in"))

@@ -11,22 +11,29 @@ def command(port: int | None) -> None:
     from parley.local import serving
     from parley.terminal.waiting import watch
     from service.tournaments.status import State, status
+    from store import tokens
 
     with serving.serving(port) as context:
         question = demo.waiting_question(context)
         demo.start_tournament(context)
         readings = watch(lambda: status(context, demo.TOURNAMENT))
         played = next(each for each in readings if each.state is not State.PLAYING)
-        admin = context.settings.admin_token or serving.admin_token(context)
         first, second = demo.participant_tokens(context)
+        if serving.on_a_terminal():
+            admin = context.settings.admin_token or serving.admin_token(context)
+            if not context.settings.admin_token:
+                click.echo(f"Admin token: {admin}")
+        else:
+            admin = tokens.issue(context.db, serving.LINK)
+            for token in (first, second, admin):
+                tokens.expire(context.db, token, serving.LINK_SECONDS)
+            click.echo(f"These links work for {serving.LINK_SECONDS // 60} minutes, as this may be a log.")
         links = {
             "Answer the waiting question": (first, None),
             "Answer beside that, as a second person in another window": (second, None),
             "Watch the question's tree grow": (admin, f"/questions/{question}"),
             f"Read the standings of {played.programs} programs": (admin, f"/tournaments/{played.id}"),
         }
-        if not context.settings.admin_token:
-            click.echo(f"Admin token: {admin}")
         for purpose, (token, path) in links.items():
             click.echo(f"\n{purpose}:\n  {serving.sign_in_link(context, token, path)}")
         click.echo()

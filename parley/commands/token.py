@@ -7,7 +7,7 @@ _NAME = re.compile(r"[\w.@-]{1,64}")
 
 @click.group()
 def command() -> None:
-    """Make, list and revoke admin tokens."""
+    """Get a link that signs you in; make, list and revoke admin tokens."""
 
 
 @command.command()
@@ -24,6 +24,19 @@ def new(name: str) -> None:
         token = tokens.issue(context.db, tokens.Identity(tokens.Role.ADMIN, name))
         click.echo(token)
         click.echo(f"Sign in: {sign_in_link(context, token)}", err=True)
+
+
+@command.command()
+def link() -> None:
+    """Print a link that signs a browser in as the admin, if it is opened within 10 minutes."""
+    from parley.cluster import running
+    from parley.local import serving
+    from store import tokens
+
+    with running() as context:
+        token = tokens.issue(context.db, serving.LINK)
+        tokens.expire(context.db, token, serving.LINK_SECONDS)
+        click.echo(serving.sign_in_link(context, token))
 
 
 @command.command("list")

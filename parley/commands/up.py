@@ -22,6 +22,13 @@ def command(port: int | None, host: str, share: str | None, queues: set[Queue]) 
         if context.settings.admin_token:
             tokens.revoke(context.db, serving.GENERATED.role, serving.GENERATED.subject)
             click.echo(f"Sign in with your PARLEY_ADMIN_TOKEN at {context.settings.link('/signin')}")
-        else:
+        elif serving.on_a_terminal():
             token = serving.admin_token(context)
             click.echo(f"Admin token: {token}\nSign in:     {serving.sign_in_link(context, token)}")
+        else:
+            click.echo("For a link that signs you in, run `parley token link`.")
+            if serving.GENERATED in dict(tokens.issued(context.db, tokens.Role.ADMIN)):
+                click.echo(
+                    "Tokens that earlier starts printed still work. If one went to a log, run "
+                    f"`parley token revoke {serving.GENERATED.subject}`."
+                )

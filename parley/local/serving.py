@@ -1,6 +1,7 @@
 """What `parley up` and `parley demo` share: the whole cluster, with its dashboard, in the foreground."""
 
 import signal
+import sys
 import time
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -21,6 +22,8 @@ from store import tokens
 from store.errors import Conflict
 
 GENERATED = tokens.Identity(tokens.Role.ADMIN, "printed-at-start")
+LINK = tokens.Identity(tokens.Role.ADMIN, "link")
+LINK_SECONDS = 600
 
 
 @contextmanager
@@ -61,8 +64,13 @@ def serving(
                 time.sleep(1)
 
 
+def on_a_terminal() -> bool:
+    """Anything else may be a service's log, which must hold no lasting secret."""
+    return sys.stdout.isatty()
+
+
 def admin_token(context: Context) -> str:
-    """A new admin token. Only its hash is kept, so each start prints another."""
+    """A new admin token, to print on a terminal. Only its hash is kept, so each start prints another."""
     return tokens.issue(context.db, GENERATED)
 
 

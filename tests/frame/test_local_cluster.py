@@ -1,5 +1,6 @@
 """`parley up`, as its users start, stop and break it."""
 
+import re
 import signal
 import socket
 import stat
@@ -90,6 +91,8 @@ def test_a_server_that_cannot_be_used_is_named_without_its_password(cluster, var
 def test_a_second_folder_restarts_its_children_leaves_no_orphans_and_keeps_its_data(cluster, tmp_path):
     with RunningCluster(tmp_path / "data", PARLEY_ADMIN_TOKEN="") as second:
         first_token = second.admin_token
+        assert "parley token link" in second.output and not re.search("[0-9a-f]{32}", second.output)
+        assert second.client().get(second.run("token", "link").stdout.strip()).headers["Location"] == "/"
         assert second.api.get("/").status_code == 200
         assert cluster.client(first_token).get("/").status_code == 401
 

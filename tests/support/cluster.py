@@ -1,7 +1,6 @@
 """A real `parley up`, in a process of its own. The benchmarks use it too."""
 
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -15,10 +14,12 @@ from broker_config.settings import Settings
 from parley.local.folder import Folder
 from parley.local.servers import recorded
 from service.context import Context
+from store import tokens
 from tests.support.waiting import wait_for
 
 PARLEY = [sys.executable, "-P", "-m", "parley"]
 ADMIN_TOKEN = "the-admin-token-of-the-tests"
+_TESTER = tokens.Identity(tokens.Role.ADMIN, "tests")
 
 
 def environment(folder, **extra):
@@ -72,13 +73,12 @@ class RunningCluster:
             self.process.kill()
             raise
         self.url = f"http://127.0.0.1:{Folder(self.folder).read('dashboard')['port']}"
-        printed = re.search(r"Admin token: (\S+)", self.output)
-        self.admin_token = printed[1] if printed else self._variables["PARLEY_ADMIN_TOKEN"]
-        self.api = self.client(self.admin_token)
         self.settings = Settings(
             self._url("redis", "BROKER"), self._url("mongo", "MONGO"), public_url=self.url
         )
         self.context = Context.open(self.settings)
+        self.admin_token = self._variables["PARLEY_ADMIN_TOKEN"] or tokens.issue(self.context.db, _TESTER)
+        self.api = self.client(self.admin_token)
         return self
 
     def stop(self, how=signal.SIGINT):
