@@ -31,6 +31,7 @@ _EXPORTS = {
     "amplify": "hch.amplification.compositions",
     "distill": "hch.alba",
     "escape": "hch.messages",
+    "grade": "hch.grading.verdicts",
     "memoizer_ALBA": "hch.amplification.compositions",
     "parse_agent": "hch.expressions",
     "parse_message": "hch.commands",
