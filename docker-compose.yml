@@ -6,8 +6,13 @@ x-servers: &servers
   PARLEY_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
   PARLEY_MONGO_URL: mongodb://parley:${MONGO_PASSWORD:?set it in .env}@mongo:27017/parley?authSource=admin
 
+x-logging: &logging
+  driver: json-file
+  options: {max-size: 20m, max-file: "2"}
+
 x-parley: &parley
   build: .
+  logging: *logging
   init: true
   restart: unless-stopped
   stop_grace_period: 30s
@@ -30,6 +35,7 @@ services:
   redis:
     image: redis:7.2
     user: redis
+    logging: *logging
     restart: unless-stopped
     command: [redis-server, --requirepass, "${REDIS_PASSWORD}", --save, "", --appendonly, "no"]
     environment:
@@ -42,6 +48,8 @@ services:
   mongo:
     image: mongo:7.0
     user: mongodb
+    logging: *logging
+    ulimits: {nofile: 64000}
     restart: unless-stopped
     command: [mongod, --auth, --quiet, --noscripting, --wiredTigerCacheSizeGB, "${MONGO_CACHE_GB:-1}"]
     environment:
@@ -63,6 +71,7 @@ services:
       PARLEY_ADMIN_TOKEN: ${PARLEY_ADMIN_TOKEN:-}
       PARLEY_PUBLIC_URL: ${PARLEY_PUBLIC_URL:-}
       PARLEY_BEHIND_PROXY: ${PARLEY_BEHIND_PROXY:-}
+      PARLEY_DASHBOARD_PROCESSES: ${PARLEY_DASHBOARD_PROCESSES:-}
     ports: ["127.0.0.1:8420:8420"]
     volumes: ["dashboard:/home/parley"]
     healthcheck:
@@ -70,13 +79,16 @@ services:
       interval: 15s
       start_period: 60s
 
+  # When the cores are busy, these yield to the pages and servers, which have 1024 shares, as under `parley up`.
   asks:
     <<: *worker
     command: [parley, worker, --queues, "asks,humans"]
+    cpu_shares: 526
 
   learners:
     <<: *worker
     command: [parley, worker, --queues, "learners,training"]
+    cpu_shares: 335
     environment:
       <<: *servers
       PARLEY_LLM_KEY: ${PARLEY_LLM_KEY:-}
@@ -88,6 +100,7 @@ services:
   pairings:
     <<: *worker
     command: [parley, worker, --queues, pairings]
+    cpu_shares: 110
 
 volumes:
   redis:

@@ -16,6 +16,7 @@ class Settings:
     admin_token: str = field(default="", repr=False)
     public_url: str = ""  # Where people reach the dashboard; links that Parley prints start with it.
     behind_proxy: str = ""  # "1" when a TLS proxy stands in front of the dashboard.
+    dashboard_processes: str = ""  # By default, one for each core.
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -39,6 +40,11 @@ def cache_folder() -> Path:
     return (
         Path(os.environ.get("PARLEY_CACHE") or platformdirs.user_cache_path("parley")).expanduser().resolve()
     )
+
+
+def cores() -> int:
+    """Those that this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _variable(name: str) -> str:

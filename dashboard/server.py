@@ -1,4 +1,4 @@
-"""The dashboard under Gunicorn, on a socket that the supervisor opened: `python -m dashboard.server FD`."""
+"""The dashboard under Gunicorn, on the supervisor's socket: `python -m dashboard.server FD PROCESSES`."""
 
 import gc
 import os
@@ -20,21 +20,20 @@ from service.context import Context
 from store.database import StoreAway, StoreFailure
 from store.migrations import read_stamp
 
-PROCESSES = 2
 THREADS = 16
 STAMP_SECONDS = 2
 
 
 class _Server(BaseApplication):  # type: ignore[misc]
-    def __init__(self, descriptor: str) -> None:
-        self._descriptor = descriptor
+    def __init__(self, descriptor: str, processes: str) -> None:
+        self._descriptor, self._processes = descriptor, int(processes)
         super().__init__()
 
     def load_config(self) -> None:
         # There is no access log: a link that signs in carries a token.
         options = {
             "bind": f"fd://{self._descriptor}",
-            "workers": PROCESSES,
+            "workers": self._processes,
             "threads": THREADS,
             "graceful_timeout": 2,
             "loglevel": "warning",
@@ -80,4 +79,4 @@ if __name__ == "__main__":
     for _module in find_modules("dashboard.views"):  # Imported once, and shared by the processes.
         import_string(_module)
     gc.freeze()
-    _Server(sys.argv[1]).run()
+    _Server(*sys.argv[1:]).run()

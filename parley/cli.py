@@ -3,13 +3,18 @@
 import gc
 import importlib
 import pkgutil
+import resource
 import signal
+import sys
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from parley import commands
 from store.errors import ParleyError
+
+OPEN_FILES = 10_240 if sys.platform == "darwin" else 64_000  # What macOS allows, and what Mongo asks for.
 
 
 class _LazyGroup(click.Group):
@@ -31,6 +36,7 @@ class _LazyGroup(click.Group):
         for ending in (signal.SIGTERM, signal.SIGHUP):  # These clean up as Ctrl-C does, unless under nohup.
             if signal.getsignal(ending) == signal.SIG_DFL:
                 signal.signal(ending, signal.default_int_handler)
+        _allow_open_files()
         try:
             return super().invoke(ctx)
         except ParleyError as error:
@@ -44,6 +50,13 @@ class _LazyGroup(click.Group):
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
             raise click.ClickException(cause) from error
+
+
+def _allow_open_files() -> None:
+    """For the servers too, which inherit the limit. A shell on macOS starts with 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(OPEN_FILES, hard)), hard))
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -16,7 +16,7 @@ from parley.local.folder import Folder
 from parley.local.supervisor import Group, Supervisor, take
 from service import health
 from service.context import Context
-from store import accounts, migrations, presence
+from store import accounts, migrations, presence, stillness
 from store.database import StoreAway, StoreFailure, explain
 from store.errors import Unavailable
 from workers import membership
@@ -55,21 +55,20 @@ class Cluster:
 
 
 @contextmanager
-def connected(*, workers: bool = True) -> Iterator[Context]:
+def connected(*, workers: bool = True, migrate: bool = True) -> Iterator[Context]:
     """A context on a working cluster. A command that only reads or stores passes `workers=False`."""
     with opened(data_settings()) as cluster:
         context = cluster.context
-        others_work = not cluster.local_servers and not health.check(context).problems
-        if workers and not others_work:
+        if workers and (cluster.local_servers or health.check(context).problems):
             cluster.keep_crew(context.settings)
-        else:
+        elif migrate:
             migrations.migrate(context.db)
         yield context
 
 
 @contextmanager
 def running() -> Iterator[Context]:
-    """A context on the cluster as it is, for a command that only looks. Nothing is started or changed."""
+    """A context on the cluster as it is, for a command that would be no use on one started for it."""
     settings, folder = data_settings(), Folder(data_folder())
     for name, setting in _SERVERS.items():
         if not getattr(settings, setting):
@@ -85,8 +84,7 @@ def reached(settings: Settings) -> Iterator[Context]:
     """A context on servers that somebody else runs, once both have answered."""
     with closing(Context.open(settings)) as context:
         try:
-            health.require_redis(context)
-            migrations.read_stamp(context.db)
+            _greet(context)
             yield context
         except StoreFailure as failure:
             raise explain(failure) from failure
@@ -127,11 +125,16 @@ def opened(settings: Settings, share: str | None = None) -> Iterator[Cluster]:
         context = stack.enter_context(closing(Context.open(settings)))
         try:
             _wait(supervisor, folder, lambda: all(map(_is_ready, local)), "The servers")
-            health.require_redis(context)
-            migrations.read_stamp(context.db)
+            _greet(context)
             yield Cluster(folder, supervisor, context, local)
         except StoreFailure as failure:
             raise explain(failure) from failure
+
+
+def _greet(context: Context) -> None:
+    health.require_redis(context)
+    migrations.read_stamp(context.db)
+    stillness.lift_abandoned_lock(context.db)
 
 
 def _is_ready(server: servers.Server) -> bool:

@@ -21,7 +21,7 @@ def check_destination(path: Path) -> None:
 def back_up(context: Context, path: Path) -> Manifest:
     if migrations.read_stamp(context.db).restoring:
         raise Conflict(migrations.RESTORING)
-    return backups.write(context.db, path, still(context.settings.mongo_url))
+    return backups.write(context.db, path, still(context.db))
 
 
 def restore(context: Context, path: Path, manifest: Manifest) -> None:

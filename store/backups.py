@@ -8,10 +8,10 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import IO, Annotated
 
 import bson
 from bson.errors import BSONError
@@ -21,14 +21,18 @@ from pymongo import ReplaceOne
 
 from store import migrations
 from store.database import Database
+from store.drafts import draft
 from store.errors import Conflict, Refused
 from store.presence import PRESENCE
+from store.stillness import NOTES, Still
 from store.studies.studies import DEFAULT
 from store.tokens import TOKENS
 
 _MANIFEST = "parley-backup.json"
 _DOCUMENTS_PER_WRITE = 200
-_HOUSEKEEPING = {migrations.META.name, PRESENCE.name, TOKENS.name}
+_BYTES_PER_WRITE = 2**20
+_PASSING = {PRESENCE.name, NOTES.name}  # About processes, and so no part of a backup.
+_HOUSEKEEPING = {migrations.META.name, TOKENS.name}
 # Looking at a new cluster makes the default study and its link. Changing that study gives it a job.
 _USED = {"$or": [{"_id": {"$ne": DEFAULT}}, {"job": {"$exists": True}}]}
 _DAMAGE = (zipfile.BadZipFile, zlib.error, BSONError, EOFError, KeyError, RuntimeError, ValueError, OSError)
@@ -43,28 +47,34 @@ class Manifest(_Versioned):
     documents: dict[Annotated[str, StringConstraints(pattern=r"^\w[\w.]*$")], int]
 
 
-def write(db: Database, path: Path, still: AbstractContextManager[None]) -> Manifest:
+def write(db: Database, path: Path, still: Still) -> Manifest:
     """Copy inside `still`, and compress only afterwards. The file appears whole or not at all."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as name:
-        folder = Path(name)
-        version = migrations.read_stamp(db).format
-        with still:
-            counts = {each: _dump(db, each, folder) for each in _collections(db) if each != PRESENCE.name}
+    with tempfile.TemporaryFile(dir=path.parent) as copy, draft(path) as file:
+        version, counts, ends = migrations.read_stamp(db).format, {}, {}
+        with still as session:
+            for name in _collections(db):
+                copy.writelines(db.mongo[name].find_raw_batches(session=session))  # type: ignore[arg-type]
+                counts[name], ends[name] = db.mongo[name].count_documents({}, session), copy.tell()
         manifest = Manifest(format=version, made=db.now(), documents=counts)
-        draft = folder / "draft"
-        draft.touch(mode=0o600)
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+        copy.seek(0)
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
             archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
-            for each in counts:
-                archive.write(folder / _member(each), _member(each))
-        check(draft)
-        draft.replace(path)
+            for name, end in ends.items():
+                with archive.open(_member(name), "w", force_zip64=True) as member:
+                    while chunk := copy.read(min(_BYTES_PER_WRITE, end - copy.tell())):
+                        member.write(chunk)
+        _check(file, path)
     return manifest
 
 
 def check(path: Path) -> Manifest:
     """Read all of a backup, and refuse one that is damaged or from a newer release."""
-    with path.open("rb") as file, _refusing_damage(path), zipfile.ZipFile(file) as archive:
+    with path.open("rb") as file:
+        return _check(file, path)
+
+
+def _check(file: IO[bytes], path: Path) -> Manifest:
+    with _refusing_damage(path), zipfile.ZipFile(file) as archive:
         text = archive.read(_MANIFEST)
         migrations.refuse_newer(_Versioned.model_validate_json(text).format, str(path))
         manifest = Manifest.model_validate_json(text)
@@ -107,17 +117,12 @@ def load(db: Database, path: Path, manifest: Manifest) -> None:
 
 
 def _collections(db: Database) -> list[str]:
-    return sorted(name for name in db.mongo.list_collection_names() if not name.startswith("system."))
+    names = set(db.mongo.list_collection_names()) - _PASSING
+    return sorted(name for name in names if not name.startswith("system."))
 
 
 def _member(collection: str) -> str:
     return f"{collection}.bson"
-
-
-def _dump(db: Database, collection: str, folder: Path) -> int:
-    with (folder / _member(collection)).open("wb") as file:
-        file.writelines(db.mongo[collection].find_raw_batches())  # type: ignore[arg-type]
-    return db.mongo[collection].count_documents({}, hint="_id_")
 
 
 def _batches(archive: zipfile.ZipFile, collection: str) -> Iterator[list[RawBSONDocument]]:

@@ -1,4 +1,8 @@
-"""The connection to Mongo. Every write is journalled before it is acknowledged."""
+"""The connection to Mongo.
+
+Every write is journalled before it is acknowledged, in a replica set by most of its members. Nothing is read
+before then either, so no work rests on a write that a change of primary could undo.
+"""
 
 import re
 import secrets
@@ -22,7 +26,8 @@ DEFAULT_NAME = "parley"
 SELECTION_SECONDS = 5
 SOCKET_SECONDS = 60
 CLOCK_SYNC_SECONDS = 30
-_NOT_AUTHORISED = (13, 18)
+_NOT_AUTHORISED = 13
+_NOT_AUTHENTICATED = (18, 8000)  # The second is Atlas's.
 
 
 class Table:
@@ -41,6 +46,9 @@ class Database:
             self.client: MongoClient[Document] = MongoClient(
                 url,
                 journal=True,
+                w="majority",
+                readConcernLevel="majority",
+                readPreference="primary",
                 tz_aware=True,
                 tzinfo=UTC,
                 connect=False,
@@ -84,12 +92,24 @@ def new_id() -> str:
     return secrets.token_hex(8)
 
 
+def cause_of(failure: StoreFailure) -> str:
+    return re.split(r" \(configured timeouts|, Timeout:|, full error:| to execute command", str(failure))[0]
+
+
 def explain(failure: StoreFailure) -> Unavailable:
     """What to tell an operator about an error of Mongo's."""
-    if isinstance(failure, OperationFailure) and failure.code in _NOT_AUTHORISED:
-        return Unavailable("Mongo refused the password. Check the user and password in PARLEY_MONGO_URL.")
-    cause = re.split(r" \(configured timeouts|, Timeout:|, full error:", str(failure))[0]
+    code = failure.code if isinstance(failure, OperationFailure) else None
+    if code in _NOT_AUTHENTICATED and "auth" in str(failure).lower():
+        return Unavailable(
+            "Mongo refused the password. Check the user and password in PARLEY_MONGO_URL. If the user was "
+            "made in another database, name that one too, as in …/parley?authSource=admin."
+        )
+    if code == _NOT_AUTHORISED:
+        return Unavailable(
+            f"Mongo refused: {cause_of(failure)}. PARLEY_MONGO_URL must name a user with the role readWrite "
+            "on its database."
+        )
     return Unavailable(
-        f"Mongo failed or cannot be reached: {cause}. Check that it runs and has disk space, and that "
-        "PARLEY_MONGO_URL names it; unset that variable to let Parley run its own."
+        f"Mongo failed or cannot be reached: {cause_of(failure)}. Check that it runs and has disk space, and "
+        "that PARLEY_MONGO_URL names it; unset that variable to let Parley run its own."
     )

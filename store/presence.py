@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from pymongo import IndexModel
+from pymongo import IndexModel, timeout
 
 from store.database import Database, Table
 
 BEAT_SECONDS = 3
+PATIENCE_SECONDS = 2
 GONE_SECONDS = 12
 FORGOTTEN_SECONDS = 3600
 
@@ -28,7 +29,10 @@ class Member:
 
 
 def beat(db: Database, member: Member) -> None:
-    db[PRESENCE].replace_one({"_id": member.name}, {"member": vars(member), "seen": db.now()}, upsert=True)
+    """It fails soon if Mongo takes no writes."""
+    with timeout(PATIENCE_SECONDS):
+        row = {"member": vars(member), "seen": db.now()}
+        db[PRESENCE].replace_one({"_id": member.name}, row, upsert=True)
 
 
 def present(db: Database) -> list[Member]:

@@ -11,7 +11,7 @@ from importlib.metadata import version
 
 import scheme
 from broker_config.settings import Settings
-from store import migrations, presence
+from store import migrations, presence, stillness
 from store.database import Database, StoreFailure
 from store.errors import Conflict
 
@@ -36,6 +36,12 @@ def check_versions(db: Database) -> None:
                 f"The cluster has {what} {theirs} and this Parley has {ours}, so it takes no work there. "
                 "Install the same release on every machine, and start `parley up` first."
             )
+
+
+def _lift_lock(db: Database) -> None:
+    with suppress(StoreFailure):
+        if stillness.lift_abandoned_lock(db):
+            log.warning("lifted the write lock of a backup that was killed or frozen")
 
 
 class Membership:
@@ -72,8 +78,10 @@ class Membership:
                 try:
                     check_versions(db)
                     presence.beat(db, self._member)
-                except StoreFailure:
-                    pass  # Not being seen says it all.
+                except StoreFailure as failure:
+                    if failure.timeout:  # Perhaps a backup has locked the writes, and died.
+                        _lift_lock(db)
+                        continue
                 except Conflict as error:
                     log.error("%s", error)
                     os.kill(os.getpid(), signal.SIGTERM)

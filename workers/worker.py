@@ -49,16 +49,18 @@ def _no_op(job_id: str) -> None:
     """What Celery alone costs: the baseline of the benchmarks."""
 
 
-def _make_worker_app(settings: Settings) -> Celery:
-    app = make_app(settings.broker_url)
-    app.task(_no_op, name=task_name(NO_OP))
-    for kind in jobs.kinds():
-        app.task(_task(kind), name=task_name(kind))
-    return app
+class _WorkerApp(Celery):  # type: ignore[misc]
+    """A pool process that is spawned, not forked, inherits nothing and makes this again."""
+
+    def on_init(self) -> None:
+        logs.log_to_stderr()
+        signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Celery from replacing ours.
+        self.task(_no_op, name=task_name(NO_OP))
+        for kind in jobs.kinds():
+            self.task(_task(kind), name=task_name(kind))
 
 
 def main(crew: str, name: str, queues: str, processes: str) -> None:
-    logs.log_to_stderr()
     warnings.simplefilter("ignore", SecurityWarning)  # About running as root, which is the user's choice.
     settings = Settings.from_environment()
     try:
@@ -66,10 +68,9 @@ def main(crew: str, name: str, queues: str, processes: str) -> None:
             check_versions(db)
     except (StoreFailure, Conflict) as error:
         sys.exit(str(explain(error) if isinstance(error, StoreFailure) else error))
-    app = _make_worker_app(settings)
+    app = make_app(settings.broker_url, _WorkerApp)
     membership = Membership(settings, crew, name, queues.split(","), int(processes))
     with ExitStack() as stack:
-        signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Celery from replacing ours.
         signals.worker_ready.connect(lambda **_: stack.enter_context(membership), weak=False)
         gc.freeze()  # Pool processes then go on sharing the pages of what is imported.
         worker = app.Worker(hostname=f"{name}@{crew}", queues=queues, concurrency=int(processes), **_ALONE)

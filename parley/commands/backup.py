@@ -9,7 +9,7 @@ import click
 def command(file: Path) -> None:
     """Copy all of the cluster's data to FILE, or to a new file in that folder.
 
-    The cluster may be running. Its writes wait while the data is read.
+    The cluster may be running. Unless Mongo is a replica set, writes wait while the data is read.
     """
     from parley.cluster import connected
     from service import backups
@@ -17,6 +17,6 @@ def command(file: Path) -> None:
     if file.is_dir():
         file /= f"parley-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip"
     backups.check_destination(file)
-    with connected(workers=False) as context:
+    with connected(workers=False, migrate=False) as context:
         manifest = backups.back_up(context, file)
     click.echo(f"Wrote {file}: {sum(manifest.documents.values()):,} documents, checked.")

@@ -7,10 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from broker_config.queues import POOLS, Queue
-from broker_config.settings import Settings
+from broker_config.settings import Settings, cores
 from parley.local.supervisor import Child
+from store.errors import Refused
 
 Logs = Callable[[str], Path | None]
+
+DASHBOARD_PROCESSES = range(1, 257)
+MOST_BY_DEFAULT = 16  # Each takes memory, and connections to Mongo.
 
 _MODULE = [sys.executable, "-P", "-m"]  # -P: a `scheme.py` in the user's folder must not shadow ours.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # The processes are the parallelism.
@@ -35,9 +39,19 @@ def reconciler(settings: Settings, crew: str, logs: Logs) -> Child:
 
 def dashboard(settings: Settings, listener: socket.socket, logs: Logs) -> Child:
     """The supervisor holds the socket, so requests wait in its backlog while the dashboard restarts."""
-    command = [*_MODULE, "dashboard.server", str(listener.fileno())]
+    command = [*_MODULE, "dashboard.server", str(listener.fileno()), str(dashboard_processes(settings))]
     environment = settings.as_environment() | _ONE_THREAD
     return Child("dashboard", command, logs("dashboard"), environment, sockets=[listener.fileno()])
+
+
+def dashboard_processes(settings: Settings) -> int:
+    given = settings.dashboard_processes or str(min(cores(), MOST_BY_DEFAULT))
+    if given not in map(str, DASHBOARD_PROCESSES):
+        raise Refused(
+            f"PARLEY_DASHBOARD_PROCESSES is {given!r}. Give a whole number from 1 to "
+            f"{DASHBOARD_PROCESSES[-1]}, or unset it for one a core."
+        )
+    return int(given)
 
 
 def _without_secret(settings: Settings) -> dict[str, str]:

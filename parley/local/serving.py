@@ -37,6 +37,7 @@ def serving(
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's `&` would have it ignored.
     folder = Folder(data_folder())
     given = Settings.from_environment()
+    crew.dashboard_processes(given)  # A mistake shows before anything starts.
     with ExitStack() as stack:
         _own(folder, stack)
         listener = stack.enter_context(ports.listen(host, port, folder.read("dashboard").get("port")))

@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from broker_config.queues import POOLS
 from parley.local import ports
 from parley.local.fetch import programs, server_programs
 from service.examples import EXAMPLES
@@ -54,6 +55,14 @@ def test_nothing_runs_as_root_or_unchecked_and_only_the_dashboard_is_published(s
     assert [name for name, each in services.items() if SECRETS["PARLEY_ADMIN_TOKEN"] in str(each)] == [
         "dashboard"
     ]
+
+
+def test_it_shares_the_cores_and_bounds_the_logs_as_parley_up_does(services):
+    for pool in POOLS:
+        assert set(services[pool.name]["command"][-1].split(",")) == set(pool.queues)
+        weight = 1024 / 1.25**pool.niceness  # Linux's, for a process that is so nice.
+        assert services[pool.name].get("cpu_shares", 1024) == pytest.approx(weight, rel=0.02)
+    assert all(each["logging"]["options"]["max-size"] == "20m" for each in services.values())
 
 
 @pytest.mark.slow
