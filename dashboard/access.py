@@ -19,26 +19,33 @@ from store.tokens import Identity, Role
 
 MAX_PEOPLE_IN_A_BROWSER = 16
 
+Scope = str | Callable[[], str]
 View = TypeVar("View", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
 class Rule:
     roles: frozenset[Role]  # Empty for a public route.
-    scope: str | None = None
+    scope: Scope | None = None
 
     def admits(self, identity: Identity) -> bool:
         if identity.role not in self.roles:
             return False
-        in_scope = self.scope is None or identity.scope == (request.view_args or {})[self.scope]
-        return in_scope or identity.role is Role.ADMIN
+        if self.scope is None or identity.role is Role.ADMIN:
+            return True
+        return identity.scope == (
+            self.scope() if callable(self.scope) else (request.view_args or {})[self.scope]
+        )
 
 
 PUBLIC = Rule(frozenset())
 
 
-def allow(role: Role, *others: Role, scope: str | None = None) -> Callable[[View], View]:
-    """Open a route to these roles. `scope` names the URL variable that must be their study or tournament."""
+def allow(role: Role, *others: Role, scope: Scope | None = None) -> Callable[[View], View]:
+    """Open a route to these roles.
+
+    `scope` names the URL variable that must be their study or tournament, or is a function that gives its id.
+    """
 
     def declare(view: View) -> View:
         vars(view)["rule"] = Rule(frozenset((role, *others)), scope)
