@@ -1,19 +1,17 @@
 """The imitator: it acts on its own when it is sure, and otherwise asks its expert and learns the answer."""
 
 from dataclasses import field, replace
-from math import floor, log1p
-from random import Random
 from typing import Self
 
 from hch.agent import Agent, Step, checked
 from hch.history import History, Transcript
+from hch.imitation.audits import should_audit
 from hch.imitation.learning import Advice, Advise, Follow, Learner, Lesson, Model, Teach
 from hch.imitation.model import RuleModel
 from hch.turns import Turn
 
 THRESHOLD = 0.9
 AUDIT_RATE = 0.1
-AUDIT_HALF_LIFE = 50
 
 
 class RuleLearner(Learner):
@@ -21,19 +19,6 @@ class RuleLearner(Learner):
 
     def new_model(self) -> RuleModel:
         return RuleModel(self.capability)
-
-
-def should_audit(advice: Advice, rate: float, seed: int) -> bool:
-    """Whether to check a sure guess. The share starts at `rate`, and falls as one over the turns taken.
-
-    Audits are evenly spaced at that share, from a start that the seed picks. At a rate of 1 it never falls.
-    """
-    rate = rate if advice.audit_rate is None else advice.audit_rate
-    if rate >= 1:
-        return True
-    scale, start = AUDIT_HALF_LIFE / (1 - rate), Random(seed).random()
-    before, after = (floor(start + rate * scale * log1p((advice.asked + more) / scale)) for more in (0, 1))
-    return after > before
 
 
 class Imitator(Agent[str]):

@@ -5,6 +5,7 @@
   `memory`. On the cluster it lives in Mongo, and a lesson counts once the background training has seen it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -67,6 +68,11 @@ class Model:
     def guess(self, transcript: Transcript) -> Guess | None:
         raise NotImplementedError(f"{type(self).__name__} must define guess.")
 
+    def suggest(self, transcript: Transcript | Sequence[str], n: int) -> list[Guess]:
+        """Up to `n` actions for a person to take or edit, the best first. They need not be valid."""
+        guess = self.guess(as_transcript(transcript)) if n > 0 else None
+        return [guess] if guess else []
+
     def advise(self, transcript: Transcript, turn: Turn, asked: int) -> Guess | None:
         """The guess, unless the turn's form would refuse it. One that explores may seed by `asked`."""
         guess = self.guess(transcript)
@@ -85,6 +91,12 @@ class Model:
         """Learn what `to_data` gave."""
         for each in data:
             self.learn(each["id"], lesson_from_data(each))
+
+
+def as_transcript(lines: Transcript | Sequence[str]) -> Transcript:
+    if isinstance(lines, History):
+        return lines
+    return History[str]().add(lines) if isinstance(lines, str) else History[str]().add(*lines)
 
 
 def lesson_to_data(lesson: Lesson) -> dict[str, Any]:

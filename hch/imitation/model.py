@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from itertools import count
 
 from hch.cache import Cache
-from hch.history import History, Transcript
-from hch.imitation.learning import Guess, Lesson, Model
+from hch.history import Transcript
+from hch.imitation.audits import PROVED
+from hch.imitation.learning import Guess, Lesson, Model, as_transcript
 from hch.imitation.rules import Rule
 from hch.imitation.scenes import Facts, Scene, line_of
+from hch.imitation.suggestions import Precedents
 from hch.imitation.templates import Example
 from hch.imitation.views import MAX_CHARACTERS, MAX_LINES, VIEWS, Group, View
 
@@ -34,7 +36,13 @@ class Proposal:
         evidence = max(0, self.evidence - against)
         confidence = (evidence + 1) / (evidence + 2) if evidence else 0.0
         lessons = tuple(example.lesson_id for example in self.rule.right)
-        return Guess(self.action, confidence, self.rule.explain(self.scene, self.facts), lessons)
+        return Guess(
+            self.action,
+            confidence,
+            self.rule.explain(self.scene, self.facts),
+            lessons,
+            {PROVED: max(0, evidence - 8)},
+        )
 
 
 class RuleModel(Model):
@@ -63,13 +71,19 @@ class RuleModel(Model):
                 self._use(each, lesson)
 
     def guess(self, transcript: Transcript | Sequence[str]) -> Guess | None:
-        whole = _as_transcript(transcript)
+        whole = as_transcript(transcript)
         return self._guesses.of(whole.digest, lambda: self._recall(whole) or self._infer(whole))
 
     def candidates(self, transcript: Transcript | Sequence[str]) -> list[Guess]:
         """Each action that a template gives here, even outside its condition. The model's guess is first."""
-        whole = _as_transcript(transcript)
+        whole = as_transcript(transcript)
         return list(self._candidates.of(whole.digest, lambda: self._find_candidates(whole)))
+
+    def suggest(self, transcript: Transcript | Sequence[str], n: int) -> list[Guess]:
+        whole = as_transcript(transcript)
+        precedents = Precedents({each: self.lessons[each] for each in self._in_use.values()})
+        best = [each for each in super().suggest(whole, n) if each.confidence > 0.5]
+        return list({each.action: each for each in [*best, *precedents.suggest(whole[-1])]}.values())[:n]
 
     def _find_candidates(self, transcript: Transcript) -> list[Guess]:
         guesses = {best.action: best} if (best := self.guess(transcript)) else {}
@@ -134,12 +148,6 @@ def _apply(rule: Rule, view: View, scene: Scene) -> list[Proposal]:
 
 def _strength(proposal: Proposal) -> tuple[int, int]:
     return proposal.evidence, len(proposal.rule.right)
-
-
-def _as_transcript(lines: Transcript | Sequence[str]) -> Transcript:
-    if isinstance(lines, History):
-        return lines
-    return History[str]().add(lines) if isinstance(lines, str) else History[str]().add(*lines)
 
 
 def _scenes(transcript: Transcript, action: str = "") -> Iterator[tuple[View, Hashable, Scene]]:

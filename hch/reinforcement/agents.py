@@ -5,7 +5,8 @@ from typing import Any, Self, TypedDict, Unpack
 
 from hch.agent import Agent, Step, Steps, checked
 from hch.history import History, Transcript
-from hch.imitation.imitator import AUDIT_RATE, THRESHOLD, should_audit
+from hch.imitation.audits import should_audit
+from hch.imitation.imitator import AUDIT_RATE, THRESHOLD
 from hch.imitation.learning import Advice, Advise, Follow, Guess, Lesson, Model, Teach
 from hch.reinforcement.candidates import Actions
 from hch.reinforcement.judges import Episode, Judge, Reward, judge_of_actions, judge_of_explanations

@@ -94,7 +94,7 @@ class RewardModel(Model):
     def _decide(self, transcript: Transcript, form: Form, spare: dict[str, float]) -> Guess | None:
         if not self._learner.imitates:
             choice = self._choice(transcript, self._options(transcript, form, []), imitates=False)
-            return self._guess(choice, spare, 1.0) if choice.options else None
+            return self._guess(choice, spare, Guess("", 1.0)) if choice.options else None
         digest = transcript.digest
         if len(transcript) % 2 == 0:
             own = Guess(transcript[-1], 1.0, "The expert was asked, and chose it.")
@@ -108,7 +108,7 @@ class RewardModel(Model):
         options = self._options(transcript, form, [own])
 
         def choose() -> Guess:
-            return self._guess(self._choice(transcript, options, imitates=True), spare, own.confidence)
+            return self._guess(self._choice(transcript, options, imitates=True), spare, own)
 
         return choose() if any(spare.values()) else self._settled.of((digest, *options), choose)
 
@@ -131,18 +131,20 @@ class RewardModel(Model):
         estimate = self._critics[REWARD].estimate(situation(transcript), traits) if traits else None
         return Choice(list(options.values()), traits, estimate, imitates, self.lessons)
 
-    def _guess(self, choice: Choice, spare: dict[str, float], confidence: float) -> Guess:
+    def _guess(self, choice: Choice, spare: dict[str, float], own: Guess) -> Guess:
+        """It is as sure, and has proved as much, as the guess at what the expert would do."""
         winner = choice.winner() if self._expert_has_lost or not choice.imitates else 0
         asked = {
             REWARD: self._actions_to_judge(choice, winner, spare[REWARD]),
             INFO_REWARD: self._explanations_to_judge(choice, winner, spare.get(INFO_REWARD, 0)),
         }
-        details = {
+        details = own.details | {
             "questions": [_question(kind, choice, shown) for kind, shown in asked.items() if shown],
             "departs": choice.imitates and winner > 0,
         }
         explanation = choice.explain(winner, STYLES[self._style])
-        return Guess(choice.options[winner].action, confidence, explanation, choice.rests_on(winner), details)
+        action = choice.options[winner].action
+        return Guess(action, own.confidence, explanation, choice.rests_on(winner), details)
 
     def _actions_to_judge(self, choice: Choice, winner: int, spare: float) -> list[_Shown]:
         if not spare or len(choice.options) < 2:
