@@ -6,13 +6,14 @@ import socket
 import stat
 
 import httpx
+import pexpect
 import psutil
 import pymongo
 import pytest
 import redis
 
 from parley.local.folder import Folder
-from tests.support.cluster import RunningCluster, parley
+from tests.support.cluster import PARLEY, RunningCluster, environment, parley
 from tests.support.waiting import wait_for
 
 
@@ -52,6 +53,19 @@ def test_a_second_up_on_one_folder_names_the_first(cluster):
 
 def test_an_argument_that_is_not_text_is_named(cluster):
     assert_refused(cluster.run("question", "show", "caf\udce9"), "caf", "UTF-8")
+
+
+@pytest.mark.slow
+def test_on_a_terminal_it_prints_a_link_that_signs_in(context, tmp_path):
+    urls = {"PARLEY_BROKER_URL": context.settings.broker_url, "PARLEY_MONGO_URL": context.settings.mongo_url}
+    words = [*PARLEY[1:], "up", "--port", "0", "--queues", "none"]
+    with pexpect.spawn(
+        PARLEY[0], words, env=environment(tmp_path, **urls), encoding="utf-8", timeout=90
+    ) as up:
+        up.expect(r"Admin token: \w+\s+Sign in: +(\S+)\s")
+        assert httpx.get(up.match[1], trust_env=False).headers["Location"] == "/"
+        up.sendintr()
+        up.expect(pexpect.EOF)
 
 
 def test_a_busy_port_is_named(tmp_path):
