@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from hch.errors import Mistake
+from hch.grading.plain import plain, words
+from hch.grading.verdicts import same
 from hch.grammar import Bracket, Command, Pointer, Token, read_commands, read_message
 from hch.history import History
 from hch.messages import Message, Part, Target, escape, sigil
@@ -63,6 +65,17 @@ class Commands(Form):
             ]
         )
 
+    def agree(self, first: str, second: str) -> bool:
+        """Replies of text alone agree by their result. Asks may differ in case, punctuation and order."""
+        if self.meaning(first) == self.meaning(second):
+            return True
+        a, b = _text_replied(first), _text_replied(second)
+        return same(a, b) if a and b else _wordings(first) == _wordings(second)
+
+    def content(self, action: str) -> str:
+        lines = (f"{each.target or ''} {_written(each.message)}".strip() for each in read_commands(action))
+        return "\n".join(sorted(lines, key=str.casefold))
+
     def _check(self, command: Command) -> None:
         if self.exhausted and command.verb != "reply":
             raise Mistake(f"The budget has run out, so you cannot {command.verb}. You can only reply.")
@@ -75,3 +88,27 @@ class Commands(Form):
 
 def _written(tokens: Iterable[Token]) -> str:
     return "".join(escape(token) if isinstance(token, str) else f" {token} " for token in tokens)
+
+
+def _text_replied(action: str) -> str | None:
+    match read_commands(action):
+        case [Command(verb="reply", message=[str(text)])]:
+            return text
+    return None
+
+
+def _wordings(action: str) -> list[tuple[str, ...]]:
+    return sorted(
+        (
+            each.verb,
+            str(each.target),
+            str(each.cap),
+            *(word for token in each.message for word in _words(token)),
+        )
+        for each in read_commands(action)
+    )
+
+
+def _words(token: Token) -> list[str]:
+    """No word holds a space, so none can pass for a pointer or a bracket."""
+    return words(plain(token)) if isinstance(token, str) else [f" {token}"]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import ClassVar
 
+from hch.grading.verdicts import same
 from hch.history import Transcript
 from hch.values import Value, fingerprint
 
@@ -17,8 +18,16 @@ class Form(Value):
         return action
 
     def meaning(self, action: str) -> str:
-        """What checked actions are compared by, when several people answer one turn."""
+        """The same for checked actions that are written alike. It may be stored, so it must not change."""
         return folded(action)
+
+    def agree(self, first: str, second: str) -> bool:
+        """Whether two checked actions count as one, when several people answer a turn."""
+        return self.meaning(first) == self.meaning(second) or same(first, second)
+
+    def content(self, action: str) -> str:
+        """What is measured to tell how near one checked action is to another."""
+        return action
 
 
 def folded(text: str) -> str:

@@ -28,7 +28,9 @@ _MARK = re.compile(
 )
 _SENTENCE_END = re.compile(r"\n|(?:(?<=[a-z]{3}[.!?])|(?<=[\d)%⟧][.!?]))(?<!Mrs\.)(?<!Prof\.) (?=[A-Z])|\? ")
 _THEREFORE = re.compile(
-    r"(?:^|[,;.] |(?<!\bor) (?=so ))(?:and )?(?:so|therefore|thus|hence)\b,? (?=\S)", re.I
+    r"(?:^|[,;.] | (?=and )|(?<!\bor)(?<!\bnot) (?=so (?:he|she|it|they|we|you|i|there|the|in)\b))"
+    r"(?:and )?(?:so|therefore|thus|hence)\b,? (?=\S)",
+    re.I,
 )
 _REASON = re.compile(r"(?<=\S)(?<!\band)(?:[,;:.]? \(?|, ?| - | ?— ?)(?:because|since)\b|, as\b", re.I)
 _LEAD = re.compile(

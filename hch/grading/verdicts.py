@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
+from itertools import product
 
 from rapidfuzz import fuzz
 
@@ -12,6 +14,9 @@ from hch.grading.plain import bare, plain, words
 
 MAX_NAME = 3
 """In words. Two texts that are longer, and differ, may be paraphrases."""
+
+MAX_VOTED = 5_000
+"""In characters. Each answer to a turn is compared with all the others, so long ones are not read."""
 
 _YES, _NO = "yes|true|yeah|yep|yup|correct", "no|false|nope|incorrect|untrue|not true"
 _YES_OR_NO = re.compile(
@@ -49,18 +54,24 @@ def grade(
 
 def same(first: str, second: str) -> bool:
     """Whether two answers give one result. Neither is a key, so both may be sentences."""
-    first, second = plain(first), plain(second)
-    return any(
-        _compare(answer, key, Fraction(0))
-        for answer, other in ((first, second), (second, first))
-        for key in [key_of(other), *_result_of(other)]
-    )
+    if max(len(first), len(second)) > MAX_VOTED:
+        return False
+    (first, first_keys), (second, second_keys) = _as_key(first), _as_key(second)
+    pairs = [*product([first], second_keys), *product([second], first_keys)]
+    return any(_compare(answer, key, Fraction(0)) for answer, key in pairs)
+
+
+@lru_cache(maxsize=256)
+def _as_key(answer: str) -> tuple[str, frozenset[str]]:
+    answer = plain(answer)
+    return answer, frozenset([key_of(answer), *_result_of(answer)])
 
 
 def _result_of(answer: str) -> list[str]:
     if (yes := _says_yes(answer)) is not None:
         return [str(yes)]
-    return list(said) if len(said := set(claims(answer))) == 1 else []
+    said = set(claims(answer))
+    return [each for each in said if len(said) == 1 and 0 < len(each.split()) <= MAX_NAME]
 
 
 def _unanimous(verdicts: Iterable[bool | None]) -> bool | None:

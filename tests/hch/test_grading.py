@@ -130,6 +130,7 @@ NEVER_RIGHT = {
     "|It is not Paris|The wrong answer is Paris|I doubt it is Paris|near Paris|Paris is wrong"
     "|Maybe it is Paris"
     "|The answer is Paris. Or Rome.|Paris because of the tower, or else Rome|Paris\nLondon",
+    "crowded": "It is not so crowded",
     "York": "New York|Yorkshire",
     "New York": "York",
     "Louis": "St. Louis",
