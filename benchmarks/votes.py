@@ -2,9 +2,9 @@
 
 FOLDER holds crowdwsa-{T1,J1}-{answers,truth}.tsv, from CrowdWSA2019 (Li and Fukumoto).
 
-To compare with crowd-kit, `pip install --target KIT crowd-kit onnxruntime`, which brings no torch, and run
-with PYTHONPATH=KIT. For its methods that need embeddings, give --encoder a folder with onnx/model.onnx and
-tokenizer.json of the model Xenova/all-MiniLM-L6-v2.
+To compare with crowd-kit, `pip install --target KIT crowd-kit "pandas<3" onnxruntime "tokenizers>=1"`
+and run with PYTHONPATH=KIT. That brings no torch. For RASA and HRRASA, give --encoder a folder with
+onnx/model.onnx and tokenizer.json of the model Xenova/all-MiniLM-L6-v2.
 """
 
 import csv
@@ -76,12 +76,11 @@ def _with_records(truth: dict[str, str], gold_every: int, turns: Turns) -> dict[
 
 
 def _encoder(folder: Path) -> Callable[[str], Any]:
-    tokenizer = import_module("tokenizers").Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.no_padding()
+    tokenizer = import_module("tokenizers").Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
     model = import_module("onnxruntime").InferenceSession(folder / "onnx" / "model.onnx")
 
     def encode(text: str) -> Any:
-        ids = np.array([tokenizer.encode(text).ids])
+        ids = np.array([np.trim_zeros(tokenizer.encode(text).ids)])  # Without padding.
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean = model.run(None, inputs)[0][0].mean(axis=0)
         return mean / np.linalg.norm(mean)

@@ -15,6 +15,7 @@ _DENIAL = (
     r"not|no|non|never|nor|neither|cannot|\w+n't|(?:is|was|does|do|ca|are)nt|except|excluding|but|besides"
     r"|(?:other|rather) than|instead|apart from|aside from|(?:far|differs|different) from|unlike|unequal"
     r"|wrong|incorrect|false|untrue|mistaken?|impossible|unlikely|doubt(?:s|ful)?|ruled? out|neq?|opposite"
+    r"|nobody|some (?:say|think)"
 )
 _DOUBT = re.compile(rf"\b(?:{HEDGE}|{_DENIAL}|or|if|whether|versus|vs)\b|[≠¬]|!=|=/=|<>", re.I)
 _SECOND_THOUGHT = re.compile(
@@ -23,7 +24,8 @@ _SECOND_THOUGHT = re.compile(
     re.I,
 )
 _MARK = re.compile(
-    r"^#### ?|^A: ?|\b(?:answer|ans|result|solution)(?: (?:is|was|would be|should be|must be)\b:?| ?[:=]) ?",
+    r"^#### ?|^A: ?|\b(?:answer|ans|result|solution)"
+    r"(?: (?:is|was|would be|should be|must be)\b:?| ?[:=]| -(?= )) ?",
     re.I,
 )
 _SENTENCE_END = re.compile(r"\n|(?:(?<=[a-z]{3}[.!?])|(?<=[\d)%⟧][.!?]))(?<!Mrs\.)(?<!Prof\.) (?=[A-Z])|\? ")

@@ -52,13 +52,15 @@ _QUALIFIER_BEFORE = re.compile(
     r"|square|cube|inverse|negative|negation|reciprocal|fraction) of|bound(?: is| of)?"
     r"|as (?:many|much|few) as|twice|double|triple|times|plus|minus|sqrt"
     r"|log|ln|sin|cos|tan)\b\.?(?: equal to)?"
-    r"|[<>≤≥⩽⩾≈~±∓^*/+|-]=?)[ (]*$",
+    r"|\b(?:than|(?:less|more|fewer|\w+er) then|at least|at most|above|below|exceeds?)\b\W*(?:\w+\W+){0,3}"
+    r"|[<>≤≥⩽⩾≦≧≈~±∓^*/+|!—-]=?)[ (]*$",
     re.I,
 )
 _QUALIFIER_AFTER = re.compile(
     r"\b(?:at (?:the )?(?:very )?(?:least|most|best|worst)|and (?:up|upwards|above|over|below|under|more|less"
     r"|higher|lower|older|some|change)|max|maximum|minimum|tops|plus|minus|ish|give or take|something|too"
     r"|squared|cubed|factorial|below|negative|bound|limit|pi|sqrt|\w+illions?|hundreds|thousands)\b"
+    r"|\b(?:lakhs|crores|upwards?|and counting|divided by|multiplied by|than [a-z])\b"
     r"|^ (?:first|second$|\w+(?:[fxnu]|igh|ur)ths?\b|thirds?\b|mil\b|mn\b|point\b)|[<>≤≥±+*^]",
     re.I,
 )
@@ -67,7 +69,7 @@ _ASIDE = re.compile(
     r"(?i)^if\b|\bnot (?!(?:be )?(?:equal|right|correct|true|the|it|sure|certain)\b)(?=[a-z]{2})"
 )
 _CIRCUMSTANCE = re.compile(r"\b(?:in|for|over|after) (?:the |all |those )?(?:first |last )?$")
-_OPENERS = "total answer just only is equals usd eur gbp rs in at by for of on with costs makes has takes"
+_OPENERS = "total answer all just only is equals usd eur gbp rs in at by for of on with costs makes has takes"
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Quantity:
     places: int = 0
 
     def matches(self, key: "Quantity", tolerance: Fraction) -> bool | None:
-        """None where one may be the other in another unit, or rounded."""
+        """None where one may be the other in another unit, rounded, or written as 1.000 for 1,000."""
         mine, theirs = self._in_terms_of(key), key._in_terms_of(self)
         if not _fit(self.unit, key.unit) and {self.unit[0], key.unit[0]} != {"$", "¢"}:
             return None
@@ -87,7 +89,8 @@ class Quantity:
             return True
         gap, places = abs(mine[0] - theirs[0]), [each for each in (self.places, key.places) if each]
         rounded = places and gap * 10 ** min(places) < 1 and gap * 20 < abs(key.value)
-        return None if rounded and not tolerance else False
+        has_thousands_point = self.places == 3 and self.value * 1000 == key.value
+        return None if (rounded and not tolerance) or has_thousands_point else False
 
     def _in_terms_of(self, other: "Quantity") -> list[Fraction]:
         """60% may stand for 60 or for 0.6, but 60 cents are only $0.60."""
@@ -178,7 +181,7 @@ def omits(claim: str, key: Quantity) -> bool:
 
 def _is_prose(text: str) -> bool:
     """It is no sum, range or list, and no one measure such as 2 hours 30 minutes."""
-    joined = r"\d(?:\W*|(?: [a-z]+)?,? (?:and |to |x |plus |minus |times |out of |of |\w+ than )?\W*)\d"
+    joined = r"\d(?:[\W_]*|(?: [a-z]+)?,? (?:and |to |x |plus |minus |times |out of |of |\w+ than )?\W*)\d"
     return not re.search(joined, re.sub(r"(?:in|for) 0 [a-z]", "in time", _NUMBER.sub("0", text)))
 
 
@@ -191,7 +194,11 @@ def _read(found: re.Match[str]) -> Quantity | None:
     before, after = found.string[: found.start()], found.string[found.end() :]
     if _QUALIFIER_BEFORE.search(before) or _QUALIFIER_AFTER.search(after):
         return None
-    if _ends_a_name(before) or _runs_on(found, after) or re.match(r"0\d", found["decimal"] or ""):
+    if (
+        (_ends_a_name(before) and not found["money"])
+        or _runs_on(found, after)
+        or re.match(r"0\d", found["decimal"] or "")
+    ):
         return None
     names = re.findall(r"[^\W\d]\w*|[%°/$€£¥₹¢]", re.split(r"[,;(]", after)[0].replace("per cent", "%"))
     unit = [
@@ -217,7 +224,8 @@ def _ends_a_name(before: str) -> bool:
 
 def _runs_on(found: re.Match[str], after: str) -> bool:
     """As in 2x, 5!, $5m, the 1990s, 7-Eleven and 12 Angry Men."""
-    if re.match(r"[-_:.,'(]\S|-| [-/] ?(?:\W?\d|[a-z]\b)|/\d", after) or (after == "!" and not found.start()):
+    is_factorial = after == "!" and not found.start() and _value(found) <= 20
+    if re.match(r"[-_:.,'(]\S|-| [-/] ?(?:\W?\d|[a-z]\b)|/\d", after) or is_factorial:
         return True
     following = re.match(r"( ?)([^\W\d]+)", after)
     if not following:

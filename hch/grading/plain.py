@@ -13,7 +13,7 @@ MAX_BRACES = 8
 _SIGNS = str.maketrans(
     dict.fromkeys("−‐‑‒–﹣", "-")
     | dict.fromkeys("‘’ʼ", "'")
-    | dict.fromkeys("“”„«»", '"')
+    | dict.fromkeys("“”„«»「」", '"')
     | dict.fromkeys("×·⋅", "*")
     | dict.fromkeys("÷⁄∕", "/")
     | dict.fromkeys("\ufeff\u200b\u200e\u200f\u00ad", "")

@@ -9,7 +9,7 @@ from itertools import product
 from rapidfuzz import fuzz
 
 from hch.grading import numbers
-from hch.grading.claims import HEDGE, MAX_CLAIM, claims, doubts, key_of, sentences
+from hch.grading.claims import MAX_CLAIM, claims, doubts, key_of, sentences
 from hch.grading.plain import bare, plain, words
 
 MAX_NAME = 3
@@ -21,10 +21,15 @@ MAX_VOTED = 5_000
 _YES, _NO = "yes|true|yeah|yep|yup|correct", "no|false|nope|incorrect|untrue|not true"
 _YES_OR_NO = re.compile(
     rf"\W*(?:(?P<yes>{_YES}|y$)|{_NO}|n$)"
-    r"(?=$|[.,;:!\n\"')]| ?—| [-(]| (?:because|since|as|it|he|she|they|there|we|you|i|the|that|indeed)\b)",
+    r"(?=$|[.,;:!\n\"')]| ?—| [-(]"
+    r"| (?:because|since|as|it|he|she|they|there|we|you|i|the|that|indeed|way)\b)",
     re.I,
 )
-_WAVERING = re.compile(rf"\b(?:{HEDGE}|or not|sometimes|kidding)\b|^\W*(?:or|if|only if|and no)\b", re.I)
+_WAVERING = re.compile(
+    r"\b(?:maybe|perhaps|unsure|not sure|not certain|depend(?:s|ing)|unless|wait,|(?:don'?t|do not) know"
+    r"|no idea|or not|sometimes|kidding|be wrong)\b|^\W*(?:or|if|only if|and no)\b|^\. \d+$",
+    re.I,
+)
 _LABEL = r"(?:(?:option|choice|letter) )?"
 _LETTER = re.compile(rf"(?i){_LABEL}[(\[]?([a-z])(?:[)\].:]*$|[)\]][.:]? ?|[.:,] | - | (?=\())(.*)")
 _VAGUE_AMOUNT = re.compile(

@@ -34,6 +34,8 @@ RIGHT = {
     "2/3": "two thirds|two-thirds|4/6",
     "-5": "−5|–5|minus five|negative 5|-$5|$-5|(-5)|-5.0|-5°C|It is −5 degrees",
     "-0.5": r"-1/2|-\frac{1}{2}|\frac{-1}{2}|−½",
+    "43": "43!|Answer - 43|He paid Sam $43.|She needs 43 more.|The minimum is 43|He has 43 more than Tom",
+    "yes": "Yes, it is possible.|Yes, either way|Yes, there is no doubt",
     "0": "zero|0.0|-0|$0",
     "1": "one|One.|1 apple",
     "100": "a hundred|one hundred",
@@ -113,6 +115,9 @@ NEVER_RIGHT = {
     "|9 * 2 = 18\nSo it is 18 or 20.|9 * 2 = 18\nThen add 2 for the tip.|greater than or equal to 18|18ish",
     "36": "It is not 9 * 4 = 36|9 * 4 = 36 is not right|9 * 4 = 36 or 38|9 * 4 = 36, and 2 more make 38"
     "|9 * 4 = 36\nWith the 36 eggs she makes $72|9 * 4 = 36 + 2|9 * 4 = 36 at least",
+    "42": "less then 42|≧42|more than a total of 42|at least: 42|42 upwards|42 lakhs|42 divided by x"
+    "|nobody thinks 42|It is above the 42 mark",
+    "5": "5!",
     "1": "no one|One Direction|one of them|the one|twenty-one|one third|someone|Formula One",
     "20": "twenty-one|twenty first|twenty-first",
     "52": "5²",
@@ -155,6 +160,7 @@ FOR_A_PERSON = {
     "1000 m": "1 km",
     "18": "9 * 2|XVIII|about 18",
     "0": "none",
+    "1000": "1.000|1_000",
     "New York City": "NYC|New York",
     "Shakespeare": "Shakespear|William Shakespeare|the man who wrote Hamlet",
     "x+1": "1+x",
