@@ -26,7 +26,7 @@ TARGET = 2
 def with_open_turns(context: Context, count: int) -> Lab:
     lab = Lab(context)
     lab.ask("What is in (the box)?")
-    [turn] = wait_for(lambda: lab.find(TURNS, open=True))
+    [turn] = wait_for(lambda: lab.find(TURNS, state="open"))
     context.db[TURNS].insert_many(
         turn
         | {"_id": new_id(), "agent": new_id(), "question": f"{turn['question']}-{number // 10}"}

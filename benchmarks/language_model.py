@@ -27,7 +27,7 @@ def outcome(lab: Lab, question_id: str) -> str | None:
         return "right" if question.correct else "wrong"
     if question.status != "running":
         return question.status
-    return "passed to a person" if lab.find(TURNS, question=question_id, open=True) else None
+    return "passed to a person" if lab.find(TURNS, question=question_id, state="open") else None
 
 
 @click.command()

@@ -1,47 +1,81 @@
-"""Asks a second that the memo answers, against no-op Celery tasks a second on the same cluster."""
+"""A tree that the memo answers wholly, on the cluster against the library, and one ten times as large."""
 
 import statistics
 import time
+from pathlib import Path
 from random import Random
 
 import click
 
-from benchmarks.harness import Report, fresh_cluster, no_op_rate
-from store.studies.tables import ASKS
-from tests.studies.lab import PARITY_LESSONS, Lab, onion, parity, parity_of, peeling
+from benchmarks import processes
+from benchmarks.harness import Report
+from benchmarks.over_http import Study, cluster_of, released
+from hch import HCH, Memoizer, StatelessAgent, parse_message
+from tests.studies.lab import PARITY_LESSONS, parity, parity_of
+from tests.support.cluster import RunningCluster
 
-TARGET = 0.1
+LEAVES = 2048
+TARGET, GROWTH_TARGET = 3, 12
 
 
-def asks_a_second(lab: Lab, text: str) -> float:
+def in_library(text: str) -> float:
+    """Seconds, with a memo that holds every screen."""
+
+    def policy(observations: tuple[str, ...], actions: tuple[str, ...]) -> str:
+        return parity([line for pair in zip(observations, [*actions, ""], strict=True) for line in pair][:-1])
+
+    agent = HCH(Memoizer(StatelessAgent(policy)))
+    for lesson in PARITY_LESSONS:
+        agent.act(parse_message(lesson))
     start = time.perf_counter()
-    question = lab.ask(text)
-    lab.finish(question)
-    seconds = time.perf_counter() - start
-    assert set(lab.sources(question)) == {"memo"}
-    return len(lab.find(ASKS, question=question)) / seconds
+    agent.act(parse_message(text))
+    return time.perf_counter() - start
+
+
+def on_cluster(study: Study, text: str) -> tuple[float, int]:
+    """Seconds from asking to the answer, and the bytes of documents that it added."""
+    stats = study.cluster.context.db.mongo.command
+    before, start = stats("dbStats")["dataSize"], time.perf_counter()
+    assert study.answer(*study.add(text)) == ("odd" if text.count("odd") % 2 else "even")
+    return time.perf_counter() - start, stats("dbStats")["dataSize"] - before
+
+
+def taught(cluster: RunningCluster) -> Study:
+    study = Study(cluster)
+    study.teach(PARITY_LESSONS, parity)
+    return study
+
+
+def workers_memory(cluster: RunningCluster) -> float:
+    return processes.memory(processes.by_role(cluster)["worker process"]) / 1e6
 
 
 @click.command(help=__doc__)
-@click.option("--quick", is_flag=True, help="One round on smaller questions.")
-def main(quick: bool) -> None:
-    rounds, leaves, depth = (1, 512, 300) if quick else (3, 2048, 1000)
-    rng, baseline, wide, deep = Random(0), [], [], []
-    with fresh_cluster() as cluster:
-        lab = Lab(cluster.context)
-        for lesson in PARITY_LESSONS:
-            lab.finish(lab.ask(lesson), parity)
-        lab.finish(lab.ask(onion(3)), peeling)
-        for _ in range(rounds):
-            baseline.append(no_op_rate(cluster))
-            wide.append(asks_a_second(lab, parity_of(*rng.choices([0, 1], k=leaves))))
-            deep.append(asks_a_second(lab, onion(depth)))
-    no_ops, tree, chain = map(statistics.median, (baseline, wide, deep))
-    with Report("Questions answered wholly from the memo") as report:
-        report.add("no-op tasks a second", f"{no_ops:,.0f}")
-        report.add(f"asks a second, a tree of {2 * leaves - 1:,}", f"{tree:,.0f}")
-        report.add("as a share of no-op tasks", f"{tree / no_ops:.3f}", f"{TARGET}", tree >= TARGET * no_ops)
-        report.add(f"asks a second, a chain of {depth:,}, one at a time", f"{chain:,.0f}")
+@released
+def main(released: Path | None) -> None:
+    rng = Random(0)
+    texts = [parity_of(*rng.choices([0, 1], k=leaves)) for leaves in [LEAVES] * 5 + [10 * LEAVES]]
+    with Report(f"A tree of {2 * LEAVES - 1:,} asks that the memo answers") as report:
+        with cluster_of(None) as cluster:
+            study = taught(cluster)
+            rounds = [(in_library(text), *on_cluster(study, text)) for text in texts[:-1]]
+            library, seconds, size = map(statistics.median, zip(*rounds, strict=True))
+            memory = workers_memory(cluster)
+            large = on_cluster(study, texts[-1])
+            grown = workers_memory(cluster)
+        report.add("the library", f"{library:.2f} s")
+        figure = f"{seconds:.2f} s: {seconds / library:.1f} times; {size / 1e6:.0f} MB"
+        report.add("the cluster", figure, f"at most {TARGET} times", seconds <= TARGET * library)
+        for name, ratio in (("time", large[0] / seconds), ("storage", large[1] / size)):
+            target = f"at most {GROWTH_TARGET} times"
+            report.add(f"ten times as large, {name}", f"{ratio:.1f} times", target, ratio <= GROWTH_TARGET)
+        report.add("the workers' memory after it", f"{grown:.0f} MB against {memory:.0f} MB", "flat")
+        if released:
+            with cluster_of(released) as cluster:
+                before, size = on_cluster(taught(cluster), texts[0])
+            report.add(
+                "the earlier release", f"{before:.1f} s: {before / library:.0f} times; {size / 1e6:.0f} MB"
+            )
 
 
 if __name__ == "__main__":

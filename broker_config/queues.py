@@ -30,7 +30,8 @@ def _cores() -> int:
 
 
 POOLS = (
-    Pool("asks", (Queue.ASKS, Queue.HUMANS), 2, niceness=3),
+    Pool("humans", (Queue.HUMANS,), max(2, _cores() // 2)),
+    Pool("asks", (Queue.ASKS,), _cores(), niceness=10),
     Pool("learners", (Queue.LEARNERS, Queue.TRAINING), 2, niceness=5),
     Pool("hosting", (Queue.PRACTICE, Queue.TOURNAMENTS), 2),
     Pool("pairings", (Queue.PAIRINGS,), _cores(), niceness=10),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from broker_config.bus import BrokerFailure
 from broker_config.queues import Queue
 from service.context import Context
-from store import migrations, presence
+from store import activity, migrations, presence
 from store.database import StoreFailure
 from store.errors import Unavailable
 from store.presence import Member
@@ -30,6 +30,7 @@ def check(context: Context) -> Health:
         health.problems.append("Redis cannot be reached.")
     try:
         health.members = presence.present(context.db)
+        stalled = activity.stalled_queues(context.db)
         if migrations.read_stamp(context.db).restoring:
             health.problems.append(migrations.RESTORING)
     except StoreFailure:
@@ -38,6 +39,8 @@ def check(context: Context) -> Health:
         return health
     if unserved := [queue for queue in Queue if not health.processes(queue)]:
         health.problems.append(f"No worker serves these queues: {', '.join(unserved)}.")
+    if stalled := [queue for queue in stalled if queue not in unserved]:
+        health.problems.append(f"Jobs are due but not moving in these queues: {', '.join(stalled)}.")
     if all(member.queues for member in health.members):
         health.problems.append("No reconciler is running.")
     return health

@@ -2,7 +2,12 @@
 
 from store.database import Database
 from store.jobs import Jobs
+from store.queued import KINDS
 from store.studies.tables import QUESTIONS
+from store.writes import EXISTS
+
+STALLED_RESENDS = 2  # Half a minute in a queue that has messages.
+STALLED_LOOKS = 10
 
 
 def busy_studies(db: Database) -> list[str]:
@@ -32,3 +37,20 @@ def disk_free(db: Database) -> tuple[int, int]:
 
 def server_version(db: Database) -> str:
     return str(db.client.server_info()["version"])
+
+
+def stalled_queues(db: Database) -> list[str]:
+    """Those in which a job has been sent for again and again, while no other is being worked on.
+
+    A busy queue may be caught between two jobs, so it is looked at several times.
+    """
+    overdue = {"job.queue": {"$gt": ""}, "job.due": EXISTS, "job.resends": {"$gte": STALLED_RESENDS}}
+    queues = {queue for jobs in KINDS.values() for queue in db[jobs].distinct("job.queue", overdue)}
+    for _ in range(STALLED_LOOKS):
+        queues = {queue for queue in queues if not _is_moving(db, queue)}
+    return sorted(queues)
+
+
+def _is_moving(db: Database, queue: str) -> bool:
+    working = {"job.queue": queue, "job.due": EXISTS, "job.until": {"$gt": db.now()}, "job.attempts": 1}
+    return any(db[jobs].find_one(working, ["_id"]) for jobs in KINDS.values())

@@ -11,14 +11,14 @@ The state lives in the document's `job` field, so that it changes in the same wr
 A message can come twice, late or early, so a handler decides from the document alone what is left to do.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pymongo import IndexModel, ReturnDocument
-from pymongo.errors import BulkWriteError
 
 from store.database import Database, Document, Table, new_id
+from store.writes import ABSENT, chunks, insert_new, unjournalled
 
 Update = Mapping[str, Mapping[str, Any]]
 
@@ -29,7 +29,6 @@ MAX_RESEND_SECONDS = 300
 LOST_SECONDS = 2  # A message this old, whose queue is empty, is lost.
 MAX_CAUSE_LENGTH = 2000
 
-_DUPLICATE_KEY = 11000
 _OUTSTANDING = {"job.due": {"$exists": True}}
 _RELEASE = {"job.holder": "", "job.until": ""}
 
@@ -57,23 +56,17 @@ class Jobs(Table):
         self.subject = subject
         self.lease_seconds = lease_seconds
 
+    def new_job(self, db: Database, queue: str | None = None) -> Document:
+        """The `job` field of a document that is due from the start."""
+        return {"queue": queue or self.queue, "sent": db.now(), "due": db.after(RESEND_SECONDS)}
+
     def add(self, db: Database, documents: Iterable[Document], queue: str | None = None) -> int:
         """Store and send for new jobs, leaving alone any whose `_id` exists. Returns how many are new."""
-        job = {"queue": queue or self.queue, "sent": db.now(), "due": db.after(RESEND_SECONDS)}
-        rows = [{**document, "job": job} for document in documents]
-        old: set[int] = set()
-        try:
-            if rows:
-                db[self].insert_many(rows, ordered=False)
-        except BulkWriteError as error:
-            faults = error.details["writeErrors"]
-            if error.details["writeConcernErrors"] or any(each["code"] != _DUPLICATE_KEY for each in faults):
-                raise
-            old = {each["index"] for each in faults}
-        for index, row in enumerate(rows):
-            if index not in old:
-                db.notify(self.name, queue or self.queue, row["_id"])
-        return len(rows) - len(old)
+        job = self.new_job(db, queue)
+        new = insert_new(db[self], [{**document, "job": job} for document in documents])
+        for row in new:
+            db.notify(self.name, job["queue"], row["_id"])
+        return len(new)
 
     def wake(
         self,
@@ -93,12 +86,37 @@ class Jobs(Table):
             db.notify(self.name, queue, job_id)
         return matched
 
-    def wake_all(self, db: Database, job_ids: Sequence[str], update: Update) -> None:
-        """`wake` for each of some jobs, in one round trip."""
-        if job_ids:
-            db[self].update_many({"_id": {"$in": job_ids}}, _merge(update, _waking(db, self.queue, 0)))
-        for job_id in job_ids:
-            db.notify(self.name, self.queue, job_id)
+    def wake_all(
+        self,
+        db: Database,
+        where: Document,
+        update: Update | None = None,
+        *,
+        queue: str | None = None,
+        order: str | None = None,
+        most: int = 0,
+    ) -> int:
+        """`wake` the jobs that match `where`, or the first `most` in `order`. Returns how many there were."""
+        queue = queue or self.queue
+        found = db[self].find(where, ["_id"], sort=[(order, 1)] if order else None, limit=most)
+        job_ids = [each["_id"] for each in found]
+        for some in chunks(job_ids):
+            db[self].update_many({"_id": {"$in": some}}, _merge(update, _waking(db, queue, 0)))
+            for job_id in some:
+                db.notify(self.name, queue, job_id)
+        return len(job_ids)
+
+    def make_due(self, db: Database, job_id: str, update: Update, where: Document) -> Document | None:
+        """`wake` with no message, for a caller that may do the job's work itself. Gives the new document."""
+        change = _merge(update, _waking(db, self.queue, 0))
+        return db[self].find_one_and_update(
+            {"_id": job_id, **where}, change, return_document=ReturnDocument.AFTER
+        )
+
+    def call_off(self, db: Database, made_due: Document) -> None:
+        """Undo `make_due`, unless somebody holds the job or has woken it since."""
+        untouched = {"_id": made_due["_id"], "job.wakes": made_due["job"]["wakes"], "job.holder": ABSENT}
+        unjournalled(db, self).update_one(untouched, {"$unset": {"job.due": "", "job.sent": ""}})
 
     def claim(self, db: Database, job_id: str) -> "Lease | None":
         """Take the job, unless it has nothing outstanding or somebody holds it."""
@@ -161,10 +179,10 @@ class Lease:
         self.last_error: str | None = document["job"].get("error")
         self.ended = False
 
-    def renew(self, update: Update | None = None) -> bool:
-        """Apply `update` and keep the lease for another term. False if it is no longer ours."""
+    def renew(self, update: Update | None = None, where: Document | None = None) -> bool:
+        """Apply `update` and keep the lease for another term. False if it is lost, or `where` fails."""
         until = self.db.after(self.jobs.lease_seconds)
-        return self._write(_merge(update, {"$set": {"job.until": until, "job.due": until}}))
+        return self._write(_merge(update, {"$set": {"job.until": until, "job.due": until}}), where)
 
     def commit(self, update: Update | None = None, *, again: str | None = None, delay: float = 0) -> bool:
         """Apply `update` and end the lease. False, with nothing written, if it is no longer ours.

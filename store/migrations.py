@@ -11,11 +11,12 @@ from typing import Any
 
 from pymongo import ReturnDocument
 
+from store import format_2
 from store.database import Database, Table, new_id
 from store.errors import Conflict
 
-FORMAT = 1
-MIGRATIONS: dict[int, Callable[[Database], None]] = {}
+FORMAT = 2
+MIGRATIONS: dict[int, Callable[[Database], None]] = {1: format_2.migrate}
 
 RESTORING = "A restore is under way or was cut off. If none is running, run `parley restore` again."
 
@@ -69,5 +70,6 @@ def mark_restoring(db: Database) -> None:
 
 def adopt_stamp(db: Database, stamp: Mapping[str, Any]) -> None:
     """End a restore. With the backup's name and key, its people's browsers are still signed in."""
+    read_stamp(db)
     kept = {field: stamp[field] for field in ("name", "format", "cookie_key")}
     db[META].update_one(_ID, {"$set": kept, "$unset": {"restoring": ""}})

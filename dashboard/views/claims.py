@@ -18,7 +18,7 @@ from service.context import Context
 from service.crowd import enrolment
 from service.crowd.shifts import State
 from service.studies import claims, studies
-from service.studies.assignment import Among
+from store.studies.assignment import Among
 from store.studies.records import Flag
 from store.tokens import Role
 

@@ -6,12 +6,13 @@ from typing import Literal
 
 from service.context import Context
 from service.once import once
-from service.studies import claims, people, studies
-from service.studies.assignment import Among
+from service.studies import claims, people
 from store.crowd import enrolments, workload
 from store.crowd.enrolments import Enrolment, Milestone
 from store.crowd.recruitment import Recruitment
 from store.errors import Conflict, Forbidden
+from store.studies.assignment import Among
+from store.studies.people import Visit, visit
 from store.studies.records import Claim, Study
 
 State = Literal["open", "paused", "run_out", "done"]
@@ -26,12 +27,16 @@ class Shift:
     participant_id: str
 
     @once
-    def study(self) -> Study:
-        return studies.get(self.context, self.study_id)
+    def visit(self) -> Visit:
+        return visit(self.context.db, self.participant_id)
 
-    @once
+    @property
+    def study(self) -> Study:
+        return self.visit.study
+
+    @property
     def enrolment(self) -> Enrolment:
-        return enrolments.get(self.context.db, self.participant_id)
+        return self.visit.enrolment
 
     @property
     def terms(self) -> Recruitment:
@@ -71,7 +76,7 @@ class Shift:
     def may_finish(self) -> bool:
         """Whether they have earned the completion code."""
         is_open_ended = not (self.terms.session_turns or self.terms.session_minutes)
-        if self.needs_practice or people.get(self.context, self.participant_id).blocked:
+        if self.needs_practice or self.visit.person.blocked:
             return False
         return is_open_ended or self.state in ("done", "run_out")
 
@@ -80,12 +85,12 @@ class Shift:
         if self.needs_practice:
             raise Forbidden("Take the practice first: open the study's link again.")
         if self.is_done:
-            return claims.held(self.context, self.participant_id)
+            return claims.held(self.context.db, self.visit)
         if not self.enrolment.started:
             self.reach("started")
         if among == "own" and self.study.settings.answers_per_turn > 1:
             among = "spare"  # Their own next turn waits for other people, so it is not worth waiting for.
-        return claims.claim(self.context, self.participant_id, among, self.study)
+        return claims.offer(self.context, self.visit, among)
 
     def finish(self) -> None:
         if not self.may_finish:

@@ -7,31 +7,32 @@
 - A lease that has run out frees the turn for others. Until one of them takes it, it can be taken up again.
 """
 
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, replace
 
+from broker_config.queues import Queue
 from hch.errors import Mistake
 from hch.turns import Form
 from hch.values import fingerprint
 from service.context import Context
-from service.once import once
-from service.studies import assignment, gold
-from service.studies.assignment import Among
+from service.studies import gold, settling
 from service.studies.texts import check_text
-from store.database import Database, Document, new_id
-from store.errors import Conflict, Forbidden, ParleyError, Refused
-from store.studies import claims, people, studies, turns, values
-from store.studies.records import Claim, Flag, Participant, Study
+from store.database import Database, new_id
+from store.errors import Conflict, Forbidden, NotFound, ParleyError, Refused
+from store.studies import assignment, claims, people, turns, values
+from store.studies.assignment import Among
+from store.studies.claims import LIFECYCLE, StoredClaim
+from store.studies.people import Visit
+from store.studies.records import Claim, Flag, Study
+from store.studies.settings import MAX_ANSWERS_PER_TURN
+from store.studies.tables import ASKS, TURNS
+from store.studies.turns import WANTED, Answer, Hold, StoredTurn
 
 MAX_COMMAND = 200_000
 MAX_NOTE = 2000
 SKIP_SECONDS = 600
 FLAG_SECONDS = 100 * 365 * 86_400
-LATE_SECONDS = 600
-"""How much of the time after a lease has run out still counts as work."""
 
-_SUBMIT_TRIES = 3  # The lease may be swept away, or the same submission may come twice, between two writes.
-_UNDECIDED = ("held", "expired", "withdrawn")
+_SUBMIT_TRIES = MAX_ANSWERS_PER_TURN + 2  # Each of the others may answer between our read and our write.
 
 
 class Mistaken(ParleyError):
@@ -40,37 +41,35 @@ class Mistaken(ParleyError):
     status = 422
 
 
-def claim(
-    context: Context, participant_id: str, among: Among = "all", study: Study | None = None
-) -> Claim | None:
-    """The turn that a person holds, or else the longest waiting of those that they may take.
+def claim(context: Context, participant_id: str, among: Among = "all") -> Claim | None:
+    return offer(context, people.visit(context.db, participant_id), among)
 
-    A caller that has just read their study passes it.
-    """
-    db, person = context.db, _see(context.db, participant_id)
-    study = study or studies.get(db, person.study)
-    if (found := held(context, participant_id)) or study.paused:
+
+def offer(context: Context, visit: Visit, among: Among) -> Claim | None:
+    """The turn that a person holds, or else the first of those that they may take."""
+    db, study, person = context.db, visit.study, visit.person.id
+    if (found := held(db, visit)) or study.paused:
         return found
-    turn = _take_next(db, study, participant_id, among)
+    turn = _take_next(db, study, person, among)
     if turn is None and among != "own" and expire(context):
-        turn = _take_next(db, study, participant_id, among)
-    if turn is None:
-        return held(context, participant_id)  # Another tab of theirs may just have claimed.
-    hold = _hold_of(turn, participant_id)
-    return _as_claim(db, turn, hold, claims.begin(db, turn, hold)["draft"])
+        turn = _take_next(db, study, person, among)
+    if turn is None or not (hold := turn.hold_of(person)):
+        return held(db, people.visit(db, person))  # Another tab of theirs may just have claimed.
+    record = claims.begin(db, turn, hold)
+    if study.settings.assignment == "isolation" and turn.question:
+        assignment.isolate(db, turn.question)
+    return _as_claim(db, turn, hold, record.draft)
 
 
-def held(context: Context, participant_id: str) -> Claim | None:
-    db = context.db
-    turn = turns.held_by(db, participant_id)
-    if turn is None:
+def held(db: Database, visit: Visit) -> Claim | None:
+    _admit(visit)
+    if not (turn := visit.held) or not (hold := turn.hold_of(visit.person.id)):
         return None
-    hold = _hold_of(turn, participant_id)
-    if hold["until"] > db.now() and turns.is_wanted(turn):
-        record = claims.begin(db, turn, hold)
-        if record["outcome"] in _UNDECIDED:
-            return _as_claim(db, turn, hold, record["draft"])
-    _end(db, turn["_id"], hold)
+    if hold.until > db.now() and turn.state in WANTED:
+        record = claims.find(db, hold.claim) or claims.begin(db, turn, hold)
+        if LIFECYCLE.allows("renew", record.outcome):
+            return _as_claim(db, turn, hold, record.draft)
+    _end(db, turn.id, hold)
     return None
 
 
@@ -78,31 +77,34 @@ def renew(context: Context, participant_id: str, claim_id: str, draft: str | Non
     """Start the lease afresh, and keep what has been typed so far."""
     check_text("The draft", draft or "", MAX_COMMAND)
     db, work = context.db, _Work.of(context.db, participant_id, claim_id)
-    until = db.after(work.study.settings.lease_seconds)
-    if not ((hold := work.hold()) and turns.extend(db, work.turn["_id"], claim_id, until)):
+    now, seconds, record = db.now(), work.study.settings.lease_seconds, work.record
+    if not ((hold := work.hold()) and turns.extend(db, record.turn, claim_id, db.now(), seconds)):
         raise work.gone()
-    typed: Document = {} if draft is None else {"draft": draft}
-    claims.note(db, claim_id, _UNDECIDED, {"outcome": "held", "until": until, **work.time(), **typed})
-    return _as_claim(db, work.turn, {**hold, "until": until}, (work.record | typed)["draft"])
+    hold, draft = replace(hold, until=db.after(seconds)), record.draft if draft is None else draft
+    time = {"seconds": record.worked(now), "idle": record.idle + max(0, (now - record.until).total_seconds())}
+    claims.move(db, claim_id, "renew", until=hold.until, draft=draft, **time)
+    return _as_claim(db, work.turn, hold, draft)
 
 
 def submit(context: Context, participant_id: str, claim_id: str, command: str) -> None:
-    db = context.db
     for _ in range(_SUBMIT_TRIES):
-        work = _Work.of(db, participant_id, claim_id)
-        if answer := work.answer_given() or work.give_answer(command):
+        work = _Work.of(context.db, participant_id, claim_id)
+        if typed := work.typed():
+            settling.credit(context.db, work.turn)
+            if typed != _typed(command):
+                raise Conflict("You have answered this turn already, and that answer stands.")
+            return
+        if not work.hold() and not work.has_changed():
             break
-    else:
-        claims.note(db, claim_id, _UNDECIDED, {"outcome": "late", "ended": db.now(), **work.time()})
-        raise work.gone("Your answer was not used, but your time counts.")
-    claims.credit(db, [answer])
-    if answer["typed"] != _typed(command):
-        raise Conflict("You have answered this turn already, and that answer stands.")
+        if work.hold() and work.answer(command):
+            return
+    work.end("refuse")
+    raise work.gone("Your answer was not used, but your time counts.")
 
 
 def skip(context: Context, participant_id: str, claim_id: str) -> None:
     """Leave a turn to others. It may come back to this person after ten minutes."""
-    _Work.of(context.db, participant_id, claim_id).give_up({"outcome": "skipped"}, SKIP_SECONDS)
+    _Work.of(context.db, participant_id, claim_id).give_up("skip", SKIP_SECONDS)
 
 
 def flag(context: Context, participant_id: str, claim_id: str, reason: Flag, note: str = "") -> None:
@@ -110,14 +112,13 @@ def flag(context: Context, participant_id: str, claim_id: str, reason: Flag, not
     if reason not in ("unanswerable", "abusive"):
         raise Refused("A turn is flagged as unanswerable or as abusive.")
     check_text("The note", note, MAX_NOTE)
-    fields = {"outcome": "flagged", "flag": reason, "note": note}
-    _Work.of(context.db, participant_id, claim_id).give_up(fields, FLAG_SECONDS)
+    _Work.of(context.db, participant_id, claim_id).give_up("flag", FLAG_SECONDS, flag=reason, note=note)
 
 
 def release(context: Context, participant_id: str) -> None:
     """Take back whatever turn a person holds, as when they leave."""
-    if turn := turns.held_by(context.db, participant_id):
-        _end(context.db, turn["_id"], _hold_of(turn, participant_id))
+    if (turn := turns.held_by(context.db, participant_id)) and (hold := turn.hold_of(participant_id)):
+        _end(context.db, turn.id, hold)
 
 
 def expire(context: Context) -> int:
@@ -133,125 +134,130 @@ class _Work:
     """A claim's record and its turn, as one request read them."""
 
     db: Database
-    record: Document
-    turn: Document
+    study: Study
+    record: StoredClaim
+    turn: StoredTurn
 
     @classmethod
     def of(cls, db: Database, participant_id: str, claim_id: str) -> "_Work":
-        _see(db, participant_id)
-        record = claims.get(db, participant_id, claim_id)
-        return cls(db, record, turns.get(db, record["turn"]))
+        visit = _admit(people.visit(db, participant_id, claim_id))
+        if (record := visit.claim) is None:
+            raise NotFound("You have no such claim.")
+        turn = visit.held if visit.held and visit.held.id == record.turn else turns.get(db, record.turn)
+        return cls(db, visit.study, record, turn)
 
-    @once
-    def study(self) -> Study:
-        return studies.get(self.db, self.record["study"])
-
-    def answer_given(self) -> Document | None:
+    def typed(self) -> str | None:
         """The record remembers an answer that a retraction has since taken from the turn."""
-        if self.record["outcome"] == "answered":
-            return {"claim": self.record["_id"], "typed": self.record["typed"]}
-        return self._mine("answers")
+        given = (each.typed for each in self.turn.answers if each.claim == self.record.id)
+        return next(given, self.record.typed)
 
-    def hold(self) -> Document | None:
+    def has_changed(self) -> bool:
+        """Whether an answer has come since the read. It may be this very one, sent twice."""
+        return turns.get(self.db, self.turn.id).version != self.turn.version
+
+    def is_open(self) -> bool:
+        return self.turn.state in WANTED and LIFECYCLE.allows("renew", self.record.outcome)
+
+    def hold(self) -> Hold | None:
         """The claim's hold, taken up again if it ran out and the turn still has room."""
-        if not turns.is_wanted(self.turn) or self.record["outcome"] not in _UNDECIDED:
-            return None
-        if self._mine("holds") is None:
-            person = self.record["participant"]
-            room = turns.has_room(self.db, person, self.study.settings.answers_per_turn)
-            again = {**_new_hold(self.db, self.study, person), "claim": self.record["_id"]}
-            self.turn = turns.take(self.db, self.turn["_id"], room, again) or self.turn
-        return self._mine("holds")
+        if self.is_open() and not self._held():
+            person, k = self.record.participant, self.study.settings.answers_per_turn
+            again = replace(_new_hold(self.db, self.study, person), claim=self.record.id)
+            self.turn = (
+                turns.take(self.db, assignment.just(self.db, self.turn.id, person, k), again) or self.turn
+            )
+        return self._held() if self.is_open() else None
 
-    def give_answer(self, command: str) -> Document | None:
-        if not self.hold():
-            return None
-        answer = self._as_answer(command)
-        return answer if turns.answer(self.db, self.turn["_id"], answer) else None
+    def answer(self, command: str) -> bool:
+        """Most often the turn is now settled and one ask waits for it. Then the turn's job is not needed."""
+        db, settings, given = self.db, self.study.settings, self._as_answer(command)
+        winners = [] if self.turn.gold else settling.winners([*self.turn.answers, given], settings)
+        if (stored := turns.answer(db, self.turn, given, winners)) is None:
+            return False
+        settling.credit(db, turn := turns.as_turn(stored))
+        if turn.ask and winners and turn.waiters == 1 and settings.routing == "people":
+            ASKS.wake(db, turn.ask, queue=Queue.HUMANS)
+            TURNS.call_off(db, stored)
+        else:
+            db.notify(TURNS.name, TURNS.queue, turn.id)
+        return True
 
-    def _as_answer(self, command: str) -> Document:
-        form: Form = values.load(self.db, self.turn["form"])
+    def _as_answer(self, command: str) -> Answer:
+        form: Form = values.load(self.db, self.turn.form)
+        now, record = self.db.now(), self.record
         try:
             check_text("This", command, MAX_COMMAND)
             action = form.check(command)
         except (Mistake, Refused) as mistake:
-            claims.count_mistake(self.db, self.record["_id"], **self.time())
+            claims.count_mistake(self.db, record.id, record.worked(now))
             raise Mistaken(str(mistake)) from None
         meaning = form.meaning(action)
-        answer = {"claim": self.record["_id"], "participant": self.record["participant"], "action": action}
-        answer |= {"typed": _typed(command), "meaning": fingerprint(meaning), "ended": self.db.now()}
-        if "gold" in self.turn:
-            answer["correct"] = meaning in map(form.meaning, self.turn["gold"])
-        return answer | self.time()
+        correct = meaning in map(form.meaning, self.turn.gold) if self.turn.gold else None
+        said = (action, _typed(command), fingerprint(meaning))
+        return Answer(record.id, record.participant, *said, now, record.worked(now), correct)
 
-    def give_up(self, fields: Document, seconds: float) -> None:
-        if self.answer_given():
+    def give_up(self, event: str, seconds: float, **fields: object) -> None:
+        if self.typed():
             raise Conflict("You have answered this turn already.")
-        db, claim_id = self.db, self.record["_id"]
-        turns.skip(db, self.turn["_id"], self.record["participant"], db.after(seconds))
-        claims.note(db, claim_id, _UNDECIDED, {**fields, "ended": db.now(), **self.time()})
-        if hold := self._mine("holds"):
-            turns.let_go(db, self.turn["_id"], hold)
+        turns.skip(self.db, self.turn.id, self.record.participant, self.db.after(seconds))
+        self.end(event, **fields)
+        if hold := self._held():
+            turns.let_go(self.db, self.turn.id, hold)
 
-    def time(self) -> Document:
-        end = min(self.db.now(), self.record["until"] + timedelta(seconds=LATE_SECONDS))
-        return {"seconds": max(0, (end - self.record["started"]).total_seconds())}
+    def end(self, event: str, **fields: object) -> None:
+        now = self.db.now()
+        claims.move(self.db, self.record.id, event, ended=now, seconds=self.record.worked(now), **fields)
 
     def gone(self, comfort: str = "") -> Conflict:
-        if self.record["outcome"] in ("answered", "skipped", "flagged"):
-            return Conflict(f"This turn is no longer yours: you have {self.record['outcome']} it.")
-        if "entry" in self.turn:
-            why = "others have answered it"
-        elif not turns.is_wanted(self.turn):
-            why = "its question no longer needs it"
-        else:
-            why = "its lease ran out, and the work has moved on"
-        return Conflict(f"This turn is no longer yours: {why}. {comfort}".strip())
+        if self.record.outcome in ("answered", "skipped", "flagged"):
+            return Conflict(f"This turn is no longer yours: you have {self.record.outcome} it.")
+        why = {"settled": "others have answered it", "closed": "its question no longer needs it"}
+        reason = why.get(self.turn.state, "its lease ran out, and the work has moved on")
+        return Conflict(f"This turn is no longer yours: {reason}. {comfort}".strip())
 
-    def _mine(self, field: str) -> Document | None:
-        return next((each for each in self.turn[field] if each["claim"] == self.record["_id"]), None)
+    def _held(self) -> Hold | None:
+        return next((each for each in self.turn.holds if each.claim == self.record.id), None)
 
 
-def _see(db: Database, participant_id: str) -> Participant:
-    """Every request of a person's shows that they are present."""
-    person = people.see(db, participant_id)
-    if person.blocked:
+def _admit(visit: Visit) -> Visit:
+    if visit.person.blocked:
         raise Forbidden("The researcher has ended your part in this study.")
-    return person
+    return visit
 
 
-def _take_next(db: Database, study: Study, participant_id: str, among: Among) -> Document | None:
+def _take_next(db: Database, study: Study, participant_id: str, among: Among) -> StoredTurn | None:
     """Gold is only given in the place of real work, so that it neither stands out nor fills idle time."""
     hold, choices = _new_hold(db, study, participant_id), assignment.choices(db, study, participant_id, among)
     gold_id = among != "own" and gold.deal(db, study, participant_id)
-    turn = None
-    if gold_id and any(turns.any_open(db, each) for each in choices):
-        turn = turns.take(db, gold_id, turns.has_room(db, participant_id, 1), hold)
-    return turn or next(filter(None, (turns.take_oldest(db, each, hold) for each in choices)), None)
+    if gold_id and any(assignment.any_turn(db, each) for each in choices):
+        choices.insert(0, assignment.just(db, gold_id, participant_id, 1))
+    while turn := next(filter(None, (turns.take(db, each, hold) for each in choices)), None):
+        if study.settings.assignment != "isolation" or not turn.question:
+            break
+        if participant_id not in claims.outsiders(db, turn.question, turn.agent):
+            break
+        assignment.isolate(db, turn.question)  # The turn opened as they took another agent's.
+        turns.let_go(db, turn.id, hold)
+    return turn
 
 
-def _new_hold(db: Database, study: Study, participant_id: str) -> Document:
-    until = db.after(study.settings.lease_seconds)
-    return {"claim": new_id(), "participant": participant_id, "started": db.now(), "until": until}
+def _new_hold(db: Database, study: Study, participant_id: str) -> Hold:
+    return Hold(new_id(), participant_id, db.now(), db.now(), db.after(study.settings.lease_seconds))
 
 
-def _hold_of(turn: Document, participant_id: str) -> Document:
-    hold: Document = next(each for each in turn["holds"] if each["participant"] == participant_id)
-    return hold
+def _as_claim(db: Database, turn: StoredTurn, hold: Hold, draft: str) -> Claim:
+    transcript, form = tuple(values.load(db, turn.transcript)), values.load(db, turn.form)
+    seconds_left = max(0, (hold.until - db.now()).total_seconds())
+    return Claim(hold.claim, transcript, form, hold.until, seconds_left, draft, tuple(turn.place))
 
 
-def _as_claim(db: Database, turn: Document, hold: Document, draft: str) -> Claim:
-    transcript, form = tuple(values.load(db, turn["transcript"])), values.load(db, turn["form"])
-    seconds_left = max(0, (hold["until"] - db.now()).total_seconds())
-    return Claim(hold["claim"], transcript, form, hold["until"], seconds_left, draft)
-
-
-def _end(db: Database, turn_id: str, hold: Document) -> None:
+def _end(db: Database, turn_id: str, hold: Hold) -> None:
     """Somebody whose turn is taken from them has worked until now. One who let it lapse, until last seen."""
-    if hold["until"] > db.now():
-        claims.withdraw(db, hold["claim"])
-    else:
-        claims.note(db, hold["claim"], ["held"], {"outcome": "expired", "ended": db.now()})
+    now = db.now()
+    if hold.until <= now:
+        claims.move(db, hold.claim, "expire", ended=now)
+    elif record := claims.find(db, hold.claim):
+        claims.move(db, hold.claim, "withdraw", ended=now, seconds=record.worked(now))
     turns.let_go(db, turn_id, hold)
 
 

@@ -13,10 +13,11 @@ from hch.recursion import EXHAUSTED
 from hch.values import dump, fingerprint
 from service.context import Context
 from service.studies.texts import check_text
-from store.database import Database, Document
+from store.database import Database
 from store.errors import Refused
 from store.studies import claims, gold, studies, turns, values
 from store.studies.records import GoldTurn, Study
+from store.studies.turns import StoredTurn
 
 MAX_GOLD_TURNS = 1000
 MAX_GOLD_TEXT = 100_000
@@ -66,15 +67,15 @@ def deal(db: Database, study: Study, participant_id: str) -> str | None:
         return None
     turn_id = random.choice(unseen)
     for original in gold.listed(db, study.id, only=copies[turn_id]).values():
-        turns.keep(db, {"_id": turn_id, "study": study.id, **_copy(db, original)})
+        turns.keep(db, _copy(db, turn_id, study.id, original))
     return turn_id
 
 
-def _copy(db: Database, original: GoldTurn) -> Document:
-    form = _form(original.transcript)
-    values.save(db, form)
-    nobodys = dict.fromkeys(("memo", "question", "ask", "agent"))
-    return {"transcript": dump(original.transcript), "form": dump(form), "gold": original.accepted, **nobodys}
+def _copy(db: Database, turn_id: str, study_id: str, original: GoldTurn) -> StoredTurn:
+    values.save(db, study_id, form := _form(original.transcript))
+    return StoredTurn(
+        turn_id, study_id, dump(original.transcript), dump(form), "gold", gold=original.accepted
+    )
 
 
 def _form(transcript: Sequence[str]) -> Commands:

@@ -1,12 +1,12 @@
 """A study's participants, and how well each of them works."""
 
 from service.context import Context
-from service.studies import assignment, claims
+from service.studies import claims
 from service.studies.texts import check_text
 from store.database import new_id
 from store.errors import Refused
+from store.studies import assignment, people, studies
 from store.studies import claims as records
-from store.studies import people, studies
 from store.studies.records import Figures, Participant
 
 MAX_NAME = 200

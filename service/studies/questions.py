@@ -83,11 +83,11 @@ def cancel(context: Context, question_id: str) -> None:
 def cancel_ask(context: Context, ask_id: str) -> None:
     """Cancel a sub-question and all below it. Its parent is told so, and its siblings go on."""
     found = asks.get(context.db, ask_id)
-    if found["parent"] is None:
-        cancel(context, found["question"])
-    elif not found["cancellable"]:
+    if found.parent is None:
+        cancel(context, found.question)
+    elif not found.cancellable:
         raise Conflict("The agent above cannot go on without this. Cancel a sub-question higher up.")
-    elif not asks.drop(context.db, ask_id) and "cancelled" not in asks.get(context.db, ask_id):
+    elif not asks.drop(context.db, ask_id) and asks.get(context.db, ask_id).state != "cancelled":
         raise Conflict("This sub-question has been answered, so it cannot be cancelled.")
 
 

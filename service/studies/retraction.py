@@ -1,11 +1,10 @@
 """Taking back an entry, or all of one person's work, and computing again what depended on it.
 
-- Answers are struck from their turns first. An entry falls unless those of its authors who are left are a
-  majority of all who answered, since then no other answer in the struck ones' place could have changed it.
+- Answers are removed from their turns first. An entry falls unless those of its authors who are left are a
+  majority of all who answered, since then no other answer in the removed ones' place could have changed it.
 - A step is tainted if it used a fallen entry, and so is the fork that asked for a tainted ask. An agent's
   entry falls if a tainted position lies within its basis, and the search goes on from there.
 - Each question whose current revision has a tainted step gets a new revision.
-- The job repeats until a round changes nothing. A run that turns out to have used a fallen entry wakes it.
 """
 
 from collections import defaultdict
@@ -13,11 +12,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from service.context import Context
-from store.database import Database, Document
+from store.database import Database
 from store.errors import NotFound, Refused
 from store.jobs import Lease
-from store.studies import asks, claims, entries, people, questions, retractions, steps
+from store.studies import asks, entries, people, questions, retractions, steps
 from store.studies.records import Impact
+from store.studies.turns import Answer, StoredTurn
 
 
 def preview(
@@ -26,12 +26,12 @@ def preview(
     """What `retract` would change now. Nothing is changed."""
     db = context.db
     _check(db, study_id, entry, participant)
-    strikes = list(_strikes(db, entry, participant))
-    fallen = [each.turn["entry"] for each in strikes if each.falls]
-    taint = _Taint.of(db, fallen)
+    named = list(removals(db, entry, participant))
+    fallen = [str(each.turn.entry) for each in named if each.falls]
+    taint = Taint.of(db, fallen)
     revised = questions.current(db, set(taint.steps))
     return Impact(
-        answers=sum(len(each.answers) for each in strikes),
+        answers=sum(len(each.answers) for each in named),
         entries=tuple(dict.fromkeys([*fallen, *taint.derived])),
         steps=sum(len(taint.steps[each]) for each in revised.items()),
         questions=tuple(revised),
@@ -45,7 +45,7 @@ def retract(context: Context, study_id: str, entry: str | None = None, participa
 
 def _check(db: Database, study_id: str, entry: str | None, participant: str | None) -> None:
     if entry and not participant:
-        owner = entries.turn_of(db, entry)["study"]
+        owner = entries.turn_of(db, entry).study
     elif participant and not entry:
         owner = people.get(db, participant).study
     else:
@@ -57,41 +57,35 @@ def _check(db: Database, study_id: str, entry: str | None, participant: str | No
 
 
 @dataclass(frozen=True)
-class _Strike:
-    turn: Document
+class Removal:
+    turn: StoredTurn
     people: Sequence[str]
     falls: bool
 
     @property
-    def answers(self) -> list[Document]:
-        return [each for each in self.turn["answers"] if each["participant"] in self.people]
+    def answers(self) -> list[Answer]:
+        return [each for each in self.turn.answers if each.participant in self.people]
 
 
-def _strikes(db: Database, entry: str | None, participant: str | None) -> Iterator[_Strike]:
+def removals(db: Database, entry: str | None, participant: str | None) -> Iterator[Removal]:
     if participant:
         for turn in entries.answered_by(db, participant):
-            left = set(turn.get("authors", ())) - {participant}
-            yield _Strike(turn, [participant], falls="voters" in turn and 2 * len(left) <= turn["voters"])
+            left = set(turn.authors) - {participant}
+            yield Removal(turn, [participant], falls=turn.voters > 0 and 2 * len(left) <= turn.voters)
     elif entry and (found := entries.find(db, entry)):
-        yield _Strike(found, found["authors"], falls=True)
-
-
-def _strike(db: Database, lease: Lease, strike: _Strike) -> bool:
-    lease.renew()
-    claims.credit(db, strike.answers, [{"retraction": lease.id}] * len(strike.answers))
-    return entries.strike(db, strike.turn, strike.people, lease.id, falls=strike.falls)
+        yield Removal(found, found.authors, falls=True)
 
 
 @dataclass
-class _Taint:
+class Taint:
     """The steps that depend on some entries, by question and revision, and the agents' entries that do."""
 
     steps: dict[tuple[str, int], set[str]] = field(default_factory=lambda: defaultdict(set))
-    derived: dict[str, Document] = field(default_factory=dict)
+    derived: dict[str, StoredTurn] = field(default_factory=dict)
     _seen: set[tuple[str, int]] = field(default_factory=set)
 
     @classmethod
-    def of(cls, db: Database, fallen: Sequence[str], lease: Lease | None = None) -> "_Taint":
+    def of(cls, db: Database, fallen: Sequence[str], lease: Lease | None = None) -> "Taint":
         taint = cls()
         while fallen:
             used = list(steps.using(db, fallen))
@@ -109,11 +103,11 @@ class _Taint:
             for ask_id, position in new:
                 positions[ask_id].append(position)
             for turn in entries.derived_in(db, sorted(positions)):
-                basis = turn["basis"]
+                basis = turn.basis or {}
                 within = any(basis["start"] <= each <= basis["end"] for each in positions[basis["ask"]])
-                if within and turn["entry"] not in self.derived:
-                    self.derived[turn["entry"]] = turn
-                    yield turn["entry"]
+                if within and turn.entry and turn.entry not in self.derived:
+                    self.derived[turn.entry] = turn
+                    yield turn.entry
             places = asks.forks_above(db, sorted(positions))
             if lease:
                 lease.renew()

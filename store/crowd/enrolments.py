@@ -6,14 +6,15 @@ click nor a rush for the last place can admit one too many.
 """
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Literal
 
 from pymongo import IndexModel
 from pymongo.errors import DuplicateKeyError
 
-from store.database import Database, Document, Table, new_id
+from store.database import Database, Table, new_id
+from store.writes import read
 
 ENROLMENTS = Table(
     "enrolments",
@@ -60,7 +61,7 @@ def enrol(db: Database, study_id: str, person: str, referral: Referral, places: 
 
 def find(db: Database, study_id: str, person: str) -> Enrolment | None:
     found = db[ENROLMENTS].find_one({"study": study_id, "person": person})
-    return _read(found) if found else None
+    return read(Enrolment, found) if found else None
 
 
 def places_taken(db: Database, study_id: str) -> int:
@@ -70,11 +71,11 @@ def places_taken(db: Database, study_id: str) -> int:
 
 def get(db: Database, participant_id: str) -> Enrolment:
     """Blank for a participant whom the researcher added, until they reach a milestone."""
-    return _read(db[ENROLMENTS].find_one({"_id": participant_id}) or {"_id": participant_id})
+    return read(Enrolment, db[ENROLMENTS].find_one({"_id": participant_id}) or {"_id": participant_id})
 
 
 def listed(db: Database, study_id: str) -> list[Enrolment]:
-    return [_read(found) for found in db[ENROLMENTS].find({"study": study_id})]
+    return [read(Enrolment, found) for found in db[ENROLMENTS].find({"study": study_id})]
 
 
 def reach(db: Database, study_id: str, participant_id: str, milestone: Milestone) -> None:
@@ -86,8 +87,3 @@ def reach(db: Database, study_id: str, participant_id: str, milestone: Milestone
 def forget(db: Database, participant_id: str) -> None:
     identifiers = dict.fromkeys(["person", *asdict(Referral())], "")
     db[ENROLMENTS].update_one({"_id": participant_id}, {"$unset": identifiers})
-
-
-def _read(found: Document) -> Enrolment:
-    stored = {each.name: found[each.name] for each in fields(Enrolment) if each.name in found}
-    return Enrolment(id=found["_id"], **stored)

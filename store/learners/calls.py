@@ -4,7 +4,7 @@ from pymongo import ReturnDocument
 
 from store.database import Database, Document
 from store.learners.tables import EXCHANGES, METERS
-from store.studies.writes import insert_new
+from store.writes import insert_new
 
 
 def meter(db: Database, study_id: str) -> Document:

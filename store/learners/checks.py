@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from store.database import Database, Document
 from store.learners.tables import CHECKS
-from store.studies.writes import ABSENT, chunks, insert_new
+from store.writes import ABSENT, chunks, insert_new
 
 MAX_TEXT = 2000
 

@@ -9,7 +9,7 @@ from store.errors import NotFound
 from store.learners import models
 from store.learners.tables import CHECKS, LEARNERS_STEPS, MODELS
 from store.studies.tables import TURNS
-from store.studies.writes import EXISTS
+from store.writes import EXISTS
 
 THRESHOLDS = (0.5, 0.8, 0.9, 0.95, 0.99)
 MAX_POINTS = 24

@@ -5,6 +5,7 @@
 """
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from pymongo import ReturnDocument
 
@@ -14,7 +15,8 @@ from store.database import Database, Document, new_id
 from store.learners.tables import LESSONS, MODELS, VERSIONS
 from store.studies import values
 from store.studies.tables import ASKS, TURNS
-from store.studies.writes import ABSENT, CHUNK, EXISTS, chunks, hasty, insert_new
+from store.studies.turns import IN_ORDER
+from store.writes import ABSENT, CHUNK, EXISTS, chunks, insert_new, unjournalled
 
 ORPHAN_SECONDS = 3600
 """A lesson is written before its entry. If no entry has followed by then, its run was never recorded."""
@@ -23,7 +25,7 @@ ORPHAN_SECONDS = 3600
 def consult(db: Database, model_id: str) -> Document | None:
     """The model as it was before this question to it was counted."""
     update = {"$inc": {"asked": 1}}
-    return hasty(db, MODELS).find_one_and_update(
+    return unjournalled(db, MODELS).find_one_and_update(
         {"_id": model_id}, update, return_document=ReturnDocument.BEFORE
     )
 
@@ -33,9 +35,9 @@ def get(db: Database, model_id: str) -> Document:
     return model
 
 
-def create(db: Database, model_id: str, learner: object, **fields: object) -> Document:
+def create(db: Database, model_id: str, learner: object, **fields: Any) -> Document:
     """Make the model, unless another process just has, and `consult` it."""
-    values.save(db, learner)
+    values.save(db, fields["study"], learner)
     blank = {"learner": hch_values.dump(learner), "birth": new_id(), "version": 0, "asked": 0}
     MODELS.add(db, [{"_id": model_id, **blank, **fields}])
     return consult(db, model_id) or get(db, model_id)
@@ -45,9 +47,9 @@ def routed(db: Database, study_id: str, place: Sequence[str], form: str) -> list
     return list(db[MODELS].find({"study": study_id, "routed": True, "place": place, "form": form}))
 
 
-def wake_routed(db: Database, study_id: str) -> None:
-    for model_id in db[MODELS].distinct("_id", {"study": study_id, "routed": True}):
-        MODELS.wake(db, model_id)
+def wake_routed(db: Database, study_id: str, *, in_use: bool) -> None:
+    """A model that is not in use hears of no entries, so it is filled afresh when it is used again."""
+    MODELS.wake_all(db, {"study": study_id, "routed": True}, None if in_use else {"$unset": {"filled": ""}})
 
 
 def mark_filled(db: Database, model_id: str) -> None:
@@ -55,12 +57,12 @@ def mark_filled(db: Database, model_id: str) -> None:
 
 
 def note_fault(db: Database, model_id: str, fault: str | None) -> None:
-    hasty(db, MODELS).update_one({"_id": model_id}, {"$set": {"fault": fault}})
+    unjournalled(db, MODELS).update_one({"_id": model_id}, {"$set": {"fault": fault}})
 
 
-def add_lessons(db: Database, model_id: str, lessons: Sequence[tuple[str, Lesson]]) -> None:
+def add_lessons(db: Database, study_id: str, model_id: str, lessons: Sequence[tuple[str, Lesson]]) -> None:
     """Each with its entry. They wait for the next version."""
-    values.save(db, lessons)
+    values.save(db, study_id, lessons)
     rows = [
         {"_id": _lesson_id(model_id, entry), "entry": entry, "lesson": hch_values.dump(lesson), "rank": rank}
         for rank, (entry, lesson) in enumerate(lessons)
@@ -124,18 +126,16 @@ def lessons(db: Database, model_id: str, entry_ids: Sequence[str]) -> Iterator[t
 
 def untouched_turns(db: Database, model: Document, most: int) -> list[Document]:
     """The open turns in a model's place that nobody has begun, those that people would get next first."""
-    where = {"study": model["study"], "open": True, "place": model["place"], "kind": model["form"]}
-    untouched = {"taken": [], "gold": ABSENT}
-    return list(db[TURNS].find(where | untouched, ["transcript", "form"], sort=[("opened", 1)], limit=most))
+    where = {"study": model["study"], "state": "open", "place": model["place"], "kind": model["form"]}
+    return list(db[TURNS].find(where | {"takers": 0}, ["transcript", "form"], sort=IN_ORDER, limit=most))
 
 
 def offer_again(db: Database, turn_id: str, version: int) -> bool:
     """Send the asks that wait for a turn back to the learner. False if this version has had them before."""
-    unoffered = {"_id": turn_id, "taken": [], "offered": {"$ne": version}}
-    if not hasty(db, TURNS).update_one(unoffered, {"$set": {"offered": version}}).matched_count:
+    unoffered = {"_id": turn_id, "takers": 0, "offered": {"$ne": version}}
+    if not unjournalled(db, TURNS).update_one(unoffered, {"$set": {"offered": version}}).matched_count:
         return False
-    for ask in list(db[ASKS].find({"turn": turn_id, "cancelled": ABSENT}, ["_id"], limit=CHUNK)):
-        ASKS.wake(db, ask["_id"], where={"turn": turn_id, "job.due": ABSENT}, queue="learners")
+    ASKS.wake_all(db, {"turn": turn_id, "state": "waiting", "job.due": ABSENT}, queue="learners", most=CHUNK)
     return True
 
 

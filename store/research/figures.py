@@ -61,7 +61,7 @@ def flags(db: Database, study_id: str) -> int:
 
 def holders(db: Database, study_id: str) -> set[str]:
     """The participants who have a turn in hand."""
-    held = {"study": study_id, "open": True, "holds.until": {"$gt": db.now()}}
+    held = {"study": study_id, "state": "open", "holds.until": {"$gt": db.now()}}
     return set(db[TURNS].distinct("holds.participant", held))
 
 

@@ -9,8 +9,9 @@ from typing import Literal
 from store.database import Database, Document
 from store.research.pages import PAGE_SIZE, Page, containing, page_of
 from store.studies import values
-from store.studies.records import Flag, Question, Status, Study, read
+from store.studies.records import Flag, Question, Status, Study
 from store.studies.tables import CLAIMS, PARTICIPANTS, QUESTIONS, RETRACTIONS, TURNS
+from store.writes import read
 
 IN_ORDER = [("created", 1), ("number", 1)]
 Shown = Literal[Status, "wrong"]
@@ -135,11 +136,19 @@ def turns_of(db: Database, participant_id: str, page: int = 1) -> Page[ClaimRow]
 
 def _claims(db: Database, query: Document, page: int) -> Page[ClaimRow]:
     def row(claim: Document) -> ClaimRow:
-        turn = db[TURNS].find_one({"_id": claim["turn"]}, ["transcript", "ask", "open"])
+        turn = db[TURNS].find_one({"_id": claim["turn"]}, ["transcript", "ask", "state"])
         assert turn is not None
         transcript = values.load(db, turn["transcript"])
-        unsaid = dict.fromkeys(("action", "flag", "note", "correct", "agreed", "retraction"))
-        return read(ClaimRow, unsaid | turn | claim, opening=transcript[0], screen=transcript[-1])
+        unsaid = dict.fromkeys(
+            ("action", "flag", "note", "correct", "agreed", "retraction", "question", "ask")
+        )
+        return read(
+            ClaimRow,
+            unsaid | turn | claim,
+            open=turn["state"] == "open",
+            opening=transcript[0],
+            screen=transcript[-1],
+        )
 
     return page_of(db[CLAIMS].find(query, {"draft": 0}, sort=[("started", -1)]), page, row)
 

@@ -38,7 +38,7 @@ def _held(db: Database, ask_id: str) -> History[Target]:
     if "result" in ask:
         agent, lines = values.load(db, ask["result"])[1], ()
     else:
-        agent, lines, _ = values.load(db, ask["call"])
+        agent, lines, _ = values.load(db, ask["call"]) if "call" in ask else (None, (), None)
     if not isinstance(agent, HCH):
         return History()
     return show((lines,) if isinstance(lines, Message) else lines, agent.pointers)[1]

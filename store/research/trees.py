@@ -9,9 +9,9 @@ from typing import Literal
 from hch.grammar import MAX_ASKS
 from store.database import Database, Document
 from store.research.pages import PAGE_SIZE, Page, containing, page_of
-from store.studies.records import Source, read
+from store.studies.records import Source
 from store.studies.tables import ASKS, STEPS, TURNS
-from store.studies.writes import ABSENT, EXISTS
+from store.writes import EXISTS, read
 
 LEVELS_ABOVE = 3
 OUTLINE_LEVELS = 7
@@ -25,7 +25,7 @@ _AS_ASKED = [("fork", 1), ("index", 1)]
 _SHOWN = dict.fromkeys(
     [
         *("question", "revision", "parent", "fork", "depth", "text", "cancellable"),
-        *("reply", "cancelled", "failure", "turn"),
+        *("reply", "state", "failure", "turn"),
     ],
     1,
 )
@@ -96,7 +96,7 @@ def deepest(db: Database, question_id: str, revision: int) -> Ask | None:
 
 def waiting(db: Database, question_id: str, revision: int, most: int) -> list[Ask]:
     """Some of the asks whose turn is before people."""
-    query = {"question": question_id, "revision": revision, "turn": EXISTS, "cancelled": ABSENT}
+    query = {"question": question_id, "revision": revision, "turn": EXISTS, "state": "waiting"}
     return _find(db, query, most=most)
 
 
@@ -184,24 +184,19 @@ def _find(
 
 
 def _ask(document: Document) -> Ask:
-    return read(Ask, {"failure": None, "turn": None, **document, **summary_of(document)})
+    return read(Ask, {"failure": None, "turn": None, "parent": None, **document, **summary_of(document)})
 
 
 def summary_of(ask: Document) -> Document:
     """Its state, and its question and reply without the pointer to whoever sent them."""
-    sender = "@: " if ask["parent"] else ""
+    sender = "@: " if ask.get("parent") else ""
     said = {name: ask[name].removeprefix(sender) if name in ask else None for name in ("text", "reply")}
     return {**said, "state": _state_of(ask)}
 
 
 def _state_of(ask: Document) -> State:
-    marks: dict[str, State] = {
-        "cancelled": "cancelled",
-        "reply": "answered",
-        "failure": "failed",
-        "turn": "waiting",
-    }
-    return next((state for mark, state in marks.items() if mark in ask), "running")
+    state: State = "running" if ask["state"] in ("ready", "forked") else ask["state"]
+    return "failed" if "failure" in ask and state in ("running", "waiting") else state
 
 
 def _step(document: Document) -> Step:

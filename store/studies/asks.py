@@ -1,25 +1,92 @@
 """The tree of asks.
 
 - An ask's id follows from its place in the tree, so making it twice makes it once.
-- `cancelled` is never unset, and is only set on an ask with no result. So what a parent reads stays true.
-- A parked ask has work to do and no message on its way. Only `release` unparks, and whoever parks an ask then
-  wakes its question, whose job releases a few at a time. That is how no question fills the queue.
+- An ask that is answered or cancelled stays so. So what a parent reads stays true.
+- A parked ask has work to do and no message on its way. Whoever parks one then wakes its study, whose job
+  releases a few and queues behind them. That is how studies share the workers.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
 
 from store.database import Database, Document
 from store.errors import NotFound
-from store.studies.tables import ASKS, QUESTIONS, TURNS
-from store.studies.writes import ABSENT, EXISTS, chunks, insert_new
+from store.jobs import Lease
+from store.studies.lifecycle import Lifecycle
+from store.studies.tables import ASKS, STUDIES, TURNS
+from store.writes import ABSENT, EXISTS, chunks, insert_new, read
 
-WINDOW = 32
-"""How many of a question's asks may be in the queue before it has to wait to add more."""
+WINDOW = 16
+"""How many asks a study sends for at a time."""
 
 ROOT = "root"
 
-_UNFINISHED = {"result": ABSENT, "cancelled": ABSENT}
-_QUEUED = {"job.queue": ASKS.queue, "job.due": EXISTS}
+State = Literal["ready", "waiting", "forked", "answered", "cancelled"]
+
+_UNDER_WAY: Sequence[State] = ("ready", "waiting", "forked")
+LIFECYCLE = Lifecycle[State](
+    "state",
+    pause=(_UNDER_WAY, "ready"),
+    need_turn=(_UNDER_WAY, "waiting"),
+    fork=(_UNDER_WAY, "forked"),
+    reply=(_UNDER_WAY, "answered"),
+    cancel=(_UNDER_WAY, "cancelled"),
+)
+
+
+@dataclass
+class StoredAsk:
+    """A node of a question's tree. `call`, `results` and `result` hold JSON that `values.load` reads."""
+
+    id: str
+    study: str
+    question: str
+    revision: int
+    path: str
+    created: datetime
+    text: str  # The start of its question, as `reply` is of its reply.
+    parent: str | None = None
+    fork: int = 0  # The position in the parent at which it was asked.
+    index: int = 0  # Among those asked together.
+    depth: int = 0
+    alone: bool = True
+    cancellable: bool = False
+    state: State = "ready"
+    turns: int = 0
+
+    call: str | None = None  # The checkpoint, at position `start`, and the results of the effects since.
+    start: int = 0
+    results: list[str] | None = None
+    noted: str | None = None  # Tells the last step, so that its report is not a second one.
+    trail: list[str] | None = None  # These three are for `workers.studies.loops`.
+    signs: list[str] | None = None
+    content: str | None = None
+
+    turn: str | None = None  # The one that it waits for, and the agent whose turn that is.
+    agent: str | None = None
+    parked: int | None = None  # The lowest are released first.
+    capped: bool | None = None  # It goes on when its question's cap is raised.
+    outbox: Document | None = None
+
+    result: str | None = None
+    reply: str | None = None
+    finished: datetime | None = None
+    dropped: bool | None = None  # Its owner cancelled it, for later revisions too.
+    failure: str | None = None
+
+
+@dataclass
+class Outbox:
+    """The documents that follow from one slice of work, and the turns that its ask has left."""
+
+    steps: list[Document] = field(default_factory=list)
+    asks: list[Document] = field(default_factory=list)
+    turns: list[Document] = field(default_factory=list)
+    entries: list[Document] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)
+    answer: str | None = None  # The root's whole reply.
 
 
 def ask_id(question_id: str, revision: int, path: str) -> str:
@@ -30,114 +97,137 @@ def root_id(question_id: str, revision: int) -> str:
     return ask_id(question_id, revision, ROOT)
 
 
-def earlier_ids(ask: Document) -> list[str]:
-    """The asks that stood in the same place in earlier revisions."""
-    return [ask_id(ask["question"], revision, ask["path"]) for revision in range(1, ask["revision"])]
-
-
-def get(db: Database, wanted: str) -> Document:
+def get(db: Database, wanted: str) -> StoredAsk:
     found = db[ASKS].find_one({"_id": wanted})
     if found is None:
         raise NotFound(f"There is no sub-question {wanted}.")
-    return found
+    return read(StoredAsk, found)
+
+
+def record(lease: Lease, ask: StoredAsk, event: str) -> bool:
+    """Store an ask as its run has left it. False if it has been cancelled, or the lease is lost."""
+    was, fields = lease.document, vars(ask).items()
+    changed = {name: value for name, value in fields if value not in (None, was.get(name)) and name != "id"}
+    gone = {name: "" for name, value in fields if value is None and name in was}
+    return lease.renew({"$set": changed, "$unset": gone}, where=LIFECYCLE.before(event))
+
+
+def end_run(lease: Lease, again: str | None = None, delay: float = 0) -> None:
+    lease.commit({"$unset": {"outbox": ""}}, again=again, delay=delay)
 
 
 def add(db: Database, rows: Sequence[Document]) -> None:
-    """Add the asks of one fork. A single one does not widen the tree, so it need not wait."""
-    question_id = rows[0]["question"]
-    if len(rows) > 1 and not room(db, {"question": question_id}):
-        insert_new(db[ASKS], [{**row, "parked": True} for row in rows])
-        call_for_release(db, question_id)
-    elif ASKS.add(db, rows) < len(rows):
-        call_for_release(db, question_id)  # An earlier attempt may have parked them, and died.
+    """Those that have ended go first, and then each before its children, so no ask misses one of those."""
+    insert_new(db[ASKS], sorted(rows, key=lambda row: row["state"] in _UNDER_WAY and row["depth"] + 1))
+    for row in rows:
+        if "job" in row:
+            db.notify(ASKS.name, row["job"]["queue"], row["_id"])
 
 
-def call_for_release(db: Database, question_id: str) -> None:
-    """Wake a question, unless its job is waiting to start and so will see what is parked now."""
-    QUESTIONS.wake(db, question_id, where={"$or": [{"job.due": ABSENT}, {"job.holder": EXISTS}]})
+def children(db: Database, parent: str, fork: int) -> list[tuple[State, str | None]]:
+    found = db[ASKS].find({"parent": parent, "fork": fork}, ["state", "result"], sort=[("index", 1)])
+    return [(each["state"], each.get("result")) for each in found]
 
 
-def room(db: Database, scope: Document) -> int:
-    return WINDOW - db[ASKS].count_documents({**scope, **_QUEUED}, limit=WINDOW)
-
-
-def release(db: Database, question_id: str) -> bool:
-    """Send for as many parked asks as there is room for, or half a window. True if there may be more."""
-    most = max(1, WINDOW // 2, room(db, {"question": question_id}))
-    found = list(db[ASKS].find({"question": question_id, "parked": EXISTS}, ["_id"], limit=most))
-    ASKS.wake_all(db, [each["_id"] for each in found], {"$unset": {"parked": ""}})
-    return len(found) == most
-
-
-def parked_questions(db: Database, study_id: str) -> list[str]:
-    return db[ASKS].distinct("question", {"parked": EXISTS, "study": study_id})
-
-
-def children(db: Database, parent: str, fork: int) -> list[Document]:
-    return list(db[ASKS].find({"parent": parent, "fork": fork}, ["result", "cancelled"], sort=[("index", 1)]))
-
-
-def tell_parent(db: Database, ask: Document) -> None:
+def tell_parent(db: Database, ask: StoredAsk, queue: str) -> None:
     """Wake it if this was the last of its fork. Each child ends before it looks, so the last one sees all."""
-    fork = {"parent": ask["parent"], "fork": ask["fork"]}
-    if ask["alone"] or db[ASKS].find_one({**fork, **_UNFINISHED}, ["_id"]) is None:
-        ASKS.wake(db, ask["parent"])
+    others = {"parent": ask.parent, "fork": ask.fork, **LIFECYCLE.before("reply")}
+    if ask.parent and (ask.alone or db[ASKS].find_one(others, ["_id"]) is None):
+        ASKS.wake(db, ask.parent, queue=queue)
 
 
-def waiter(db: Database, turn_id: str, preferred: str) -> Document | None:
-    """An ask that waits for a turn."""
-    waiting, fields = {"turn": turn_id, "cancelled": ABSENT}, ["question", "agent"]
-    return db[ASKS].find_one({"_id": preferred, **waiting}, fields) or db[ASKS].find_one(waiting, fields)
+def waiter(db: Database, turn_id: str, preferred: str | None) -> StoredAsk | None:
+    waiting = {"turn": turn_id, "state": "waiting"}
+    found = db[ASKS].find_one({"_id": preferred, **waiting}) or db[ASKS].find_one(waiting)
+    return read(StoredAsk, found) if found else None
 
 
-def wake_waiters(db: Database, turn_id: str) -> None:
-    waiting = {"turn": turn_id, "cancelled": ABSENT}
-    found = list(db[ASKS].find(waiting, ["question"]))
-    for each in found[:WINDOW]:
-        ASKS.wake(db, each["_id"])
-    for rest in chunks(found[WINDOW:]):
-        db[ASKS].update_many({"_id": {"$in": [each["_id"] for each in rest]}}, {"$set": {"parked": True}})
-    for question_id in sorted({each["question"] for each in found[WINDOW:]}):
-        call_for_release(db, question_id)
+def wake_waiters(db: Database, study_id: str, turn_id: str, queue: str) -> None:
+    waiting = {"turn": turn_id, "state": "waiting"}
+    if db[ASKS].count_documents(waiting, limit=WINDOW + 1) <= WINDOW:
+        ASKS.wake_all(db, waiting, queue=queue)
+    else:
+        _park(db, study_id, waiting)
+
+
+def park_waiters(db: Database, study_id: str) -> None:
+    _park(db, study_id, {"study": study_id, "turn": EXISTS, "state": "waiting"})
+
+
+def any_capped(db: Database, question_id: str, revision: int) -> bool:
+    return (
+        db[ASKS].find_one({"question": question_id, "revision": revision, "capped": True}, ["_id"])
+        is not None
+    )
+
+
+def lift_cap(db: Database, study_id: str, question_id: str) -> None:
+    _park(db, study_id, {"question": question_id, "capped": True})
+
+
+def hold_at_cap(db: Database, study_id: str, question_id: str) -> None:
+    parked = {"study": study_id, "question": question_id, "parked": EXISTS}
+    db[ASKS].update_many(parked, {"$set": {"capped": True}, "$unset": {"parked": ""}})
+
+
+def park(lease: Lease) -> None:
+    if lease.renew({"$set": {"parked": 0}}):
+        call_for_release(lease.db, lease.document["study"])
+
+
+def _park(db: Database, study_id: str, where: Document) -> None:
+    db[ASKS].update_many(where, {"$set": {"parked": 0}, "$unset": {"capped": ""}})
+    call_for_release(db, study_id)
+
+
+def call_for_release(db: Database, study_id: str) -> None:
+    """Wake a study, unless its job is waiting to start and so will see what is parked now."""
+    STUDIES.wake(db, study_id, where={"$or": [{"job.due": ABSENT}, {"job.holder": EXISTS}]})
+
+
+def release(db: Database, study_id: str) -> bool:
+    """Send for the next few parked asks. True if there may be more."""
+    parked = {"study": study_id, "parked": EXISTS}
+    return ASKS.wake_all(db, parked, {"$unset": {"parked": ""}}, order="parked", most=WINDOW) == WINDOW
 
 
 def drop(db: Database, wanted: str) -> bool:
-    """Cancel one sub-question for good: in later revisions too. If it had failed, it may yet wind up."""
-    update: Document = {"$set": {"cancelled": True, "dropped": True}, "$unset": {"job.attempts": ""}}
-    return ASKS.wake(db, wanted, update, where={"cancellable": True, **_UNFINISHED})
+    """Cancel one sub-question for good. If it had failed, it may yet wind up."""
+    update = {"$set": {**LIFECYCLE.after("cancel"), "dropped": True}, "$unset": {"job.attempts": ""}}
+    return ASKS.wake(db, wanted, update, where={"cancellable": True, **LIFECYCLE.before("cancel")})
 
 
-def was_dropped(db: Database, ask: Document) -> bool:
-    same = {"_id": {"$in": earlier_ids(ask)}, "text": ask["text"], "dropped": True}
-    return db[ASKS].find_one(same, ["_id"]) is not None
+def dropped(db: Database, question_id: str) -> set[tuple[str, str]]:
+    """The path and text of each, in any revision."""
+    found = db[ASKS].find({"question": question_id, "dropped": True}, ["path", "text"])
+    return {(each["path"], each["text"]) for each in found}
 
 
 def cancel_revisions(db: Database, question_id: str, up_to: int) -> None:
     _cancel(db, {"question": question_id, "revision": {"$lte": up_to}})
 
 
-def cancel_below(db: Database, top: str) -> Iterator[None]:
-    """Cancel the descendants of an ask, with a pause after each level."""
+def cancel_from(db: Database, top: str) -> Iterator[None]:
+    """Cancel an ask and its descendants, with a pause after each level."""
+    db[ASKS].update_one({"_id": top, **LIFECYCLE.before("cancel")}, {"$set": LIFECYCLE.after("cancel")})
     level = [top]
     while level:
         below: list[str] = []
         for parents in chunks(level):
-            where = {"parent": {"$in": parents}}
-            _cancel(db, where)
-            below += db[ASKS].distinct("_id", {**where, "result": ABSENT})
+            _cancel(db, where := {"parent": {"$in": parents}})
+            below += db[ASKS].distinct("_id", {**where, "state": "cancelled"})
         level = below
         yield
 
 
 def _cancel(db: Database, where: Document) -> None:
-    """An ask that is running may yet add children or open a turn, so it is woken to see to those itself."""
-    db[ASKS].update_many({**where, **_UNFINISHED}, {"$set": {"cancelled": True}, "$unset": {"parked": ""}})
-    cancelled = {**where, "cancelled": True}
-    for running in db[ASKS].distinct("_id", {**cancelled, "job.due": EXISTS}):
-        ASKS.wake(db, running)
+    """An ask that is running may yet publish children or a turn, so it is woken to see to those itself."""
+    update = {"$set": LIFECYCLE.after("cancel"), "$unset": {"parked": "", "capped": ""}}
+    db[ASKS].update_many({**where, **LIFECYCLE.before("cancel")}, update)
+    cancelled = {**where, "state": "cancelled"}
+    ASKS.wake_all(db, {**cancelled, "job.due": EXISTS})
     ASKS.retry(db, cancelled)
-    for turn_id in db[ASKS].distinct("turn", cancelled):
-        TURNS.wake(db, turn_id)
+    TURNS.wake_all(db, {"_id": {"$in": db[ASKS].distinct("turn", cancelled)}}, queue=ASKS.queue)
 
 
 def count_turns(db: Database, question_id: str, revision: int) -> int:
@@ -146,9 +236,13 @@ def count_turns(db: Database, question_id: str, revision: int) -> int:
     return total
 
 
-def any_failed(db: Database, question_id: str, revision: int) -> bool:
-    where = {"question": question_id, "revision": revision, "failure": EXISTS, "cancelled": ABSENT}
-    return db[ASKS].find_one(where, ["_id"]) is not None
+def note_failure(lease: Lease, cause: str) -> bool:
+    return lease.renew({"$set": {"failure": ascii(cause)[1:-1][:2000]}})
+
+
+def others_failed(db: Database, ask: StoredAsk) -> bool:
+    others = {"question": ask.question, "revision": ask.revision, "_id": {"$ne": ask.id}}
+    return db[ASKS].find_one({**others, "failure": EXISTS, **LIFECYCLE.before("reply")}, ["_id"]) is not None
 
 
 def forks_above(db: Database, ids: Sequence[str]) -> Iterator[tuple[str, int]]:

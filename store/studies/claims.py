@@ -1,68 +1,108 @@
 """The record of each person's time on each turn. It follows the turn's document, which alone decides."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
 
-from pymongo import ReturnDocument, UpdateOne
+from pymongo import UpdateOne
 
 from store.database import Database, Document
-from store.errors import NotFound
-from store.studies.records import Figures
+from store.studies import turns
+from store.studies.lifecycle import Lifecycle
+from store.studies.records import Figures, Flag
 from store.studies.tables import CLAIMS
-from store.studies.writes import hasty
+from store.studies.turns import Answer, Hold, StoredTurn
+from store.writes import insert_new, read, unjournalled, written
+
+Outcome = Literal["held", "expired", "withdrawn", "answered", "late", "skipped", "flagged"]
+
+_UNDECIDED: Sequence[Outcome] = ("held", "expired", "withdrawn")
+LIFECYCLE = Lifecycle[Outcome](
+    "outcome",
+    renew=(_UNDECIDED, "held"),
+    expire=(["held"], "expired"),
+    withdraw=(["held"], "withdrawn"),
+    skip=(_UNDECIDED, "skipped"),
+    flag=(_UNDECIDED, "flagged"),
+    refuse=(_UNDECIDED, "late"),
+    answer=([*_UNDECIDED, "late", "skipped", "flagged", "answered"], "answered"),  # The turn has taken it.
+)
 
 
-def begin(db: Database, turn: Document, hold: Document) -> Document:
-    """The record of a hold, made if it is missing. It starts with the person's last draft for the turn."""
-    mine = {"turn": turn["_id"], "participant": hold["participant"]}
-    before = db[CLAIMS].find_one(mine, sort=[("started", -1)], hint=[("turn", 1)])
-    if before and before["_id"] == hold["claim"]:
-        return before
-    fields = {
-        **{name: turn[name] for name in ("study", "question", "agent")},
-        **{name: hold[name] for name in ("participant", "started", "until")},
-        "turn": turn["_id"],
-        "gold": "gold" in turn,
-        "outcome": "held",
-        "seconds": 0,
-        "draft": before["draft"] if before else "",
-        "mistakes": 0,
-    }
-    found = db[CLAIMS].find_one_and_update(
-        {"_id": hold["claim"]}, {"$setOnInsert": fields}, upsert=True, return_document=ReturnDocument.AFTER
+@dataclass(frozen=True)
+class StoredClaim:
+    """Once it is answered it also has the fields of its `Answer`, and may get `agreed` and `retraction`."""
+
+    id: str
+    study: str
+    participant: str
+    turn: str
+    started: datetime
+    until: datetime
+    gold: bool
+    question: str | None = None
+    agent: str | None = None
+    outcome: Outcome = "held"
+    idle: float = 0  # Seconds from the end of one lease to the start of the next.
+    seconds: float = 0
+    draft: str = ""
+    mistakes: int = 0
+    typed: str | None = None
+    flag: Flag | None = None
+    note: str | None = None
+
+    def worked(self, now: datetime) -> float:
+        """The seconds that it has been under a lease."""
+        return max(0, (min(now, self.until) - self.started).total_seconds() - self.idle)
+
+
+def begin(db: Database, turn: StoredTurn, hold: Hold) -> StoredClaim:
+    """Record a hold. It starts with the person's last draft for the turn."""
+    mine, draft = {"turn": turn.id, "participant": hold.participant}, ""
+    if hold.participant in turn.drafted:
+        before = db[CLAIMS].find_one(mine, ["draft"], sort=[("started", -1)], hint=[("turn", 1)])
+        draft = before["draft"] if before else ""
+    claim = StoredClaim(
+        *(hold.claim, turn.study, hold.participant, turn.id, hold.started, hold.until),
+        gold=turn.state == "gold",
+        question=turn.question,
+        agent=turn.agent,
+        draft=draft,
     )
-    assert found is not None
-    return found
+    insert_new(db[CLAIMS], [written(claim)])
+    return claim
 
 
-def get(db: Database, participant_id: str, claim_id: str) -> Document:
-    found = db[CLAIMS].find_one({"_id": claim_id, "participant": participant_id})
-    if found is None:
-        raise NotFound("You have no such claim.")
-    return found
+def find(db: Database, claim_id: str) -> StoredClaim | None:
+    found = db[CLAIMS].find_one({"_id": claim_id})
+    return read(StoredClaim, found) if found else None
 
 
-def note(db: Database, claim_id: str, before: Sequence[str], fields: Document) -> None:
-    """Change a record, if its outcome is one of `before`."""
-    db[CLAIMS].update_one({"_id": claim_id, "outcome": {"$in": before}}, {"$set": fields})
+def move(db: Database, claim_id: str, event: str, **fields: object) -> None:
+    update = {"$set": {**LIFECYCLE.after(event), **fields}}
+    db[CLAIMS].update_one({"_id": claim_id, **LIFECYCLE.before(event)}, update)
 
 
-def withdraw(db: Database, claim_id: str) -> None:
-    seconds = {"$divide": [{"$subtract": [db.now(), "$started"]}, 1000]}
-    fields = {"outcome": "withdrawn", "ended": db.now(), "seconds": seconds}
-    db[CLAIMS].update_one({"_id": claim_id, "outcome": "held"}, [{"$set": fields}])
+def extend(db: Database, turn_id: str, hold: Hold, seconds: float) -> None:
+    """Give a lease that is running another length."""
+    if turns.extend(db, turn_id, hold.claim, hold.seen, seconds):
+        same = {"_id": hold.claim, "until": hold.until}
+        db[CLAIMS].update_one(same, {"$set": {"until": hold.seen + timedelta(seconds=seconds)}})
 
 
 def count_mistake(db: Database, claim_id: str, seconds: float) -> None:
-    hasty(db, CLAIMS).update_one({"_id": claim_id}, {"$inc": {"mistakes": 1}, "$max": {"seconds": seconds}})
+    update = {"$inc": {"mistakes": 1}, "$max": {"seconds": seconds}}
+    unjournalled(db, CLAIMS).update_one({"_id": claim_id}, update)
 
 
-def credit(db: Database, answers: Sequence[Document], extra: Sequence[Document] = ()) -> None:
+def credit(db: Database, answers: Sequence[Answer], extra: Sequence[Document] = ()) -> None:
     """Bring the records of some answers up to date, each with its `extra` fields."""
     updates = []
     for answer, more in zip(answers, extra or [{}] * len(answers), strict=True):
-        fields = {name: value for name, value in answer.items() if name not in ("claim", "participant")}
-        change = {"$set": {"outcome": "answered", "draft": "", **fields, **more}}
-        updates.append(UpdateOne({"_id": answer["claim"]}, change))
+        fields = {name: value for name, value in vars(answer).items() if name != "claim"}
+        change = {"$set": {**LIFECYCLE.after("answer"), "draft": "", **fields, **more}}
+        updates.append(UpdateOne({"_id": answer.claim}, change))
     if updates:
         db[CLAIMS].bulk_write(updates)
 
@@ -71,20 +111,21 @@ def gold_seen(db: Database, participant_id: str) -> set[str]:
     return set(db[CLAIMS].distinct("turn", {"participant": participant_id, "gold": True}))
 
 
-def answerers(db: Database, agent: str) -> list[str]:
-    return db[CLAIMS].distinct("participant", {"agent": agent, "outcome": "answered"})
-
-
-def agents_worked_for(db: Database, participant_id: str) -> dict[str, str]:
-    """The first agent that a person saw of each question."""
-    found = db[CLAIMS].aggregate(
-        [
-            {"$match": {"participant": participant_id, "gold": False}},
-            {"$sort": {"started": 1}},
-            {"$group": {"_id": "$question", "agent": {"$first": "$agent"}}},
-        ]
+def answerers(db: Database, question_id: str | None, agent: str | None) -> list[str]:
+    return db[CLAIMS].distinct(
+        "participant", {"question": question_id, "agent": agent, "outcome": "answered"}
     )
-    return {each["_id"]: each["agent"] for each in found}
+
+
+def first_agents(db: Database, question_id: str | None) -> dict[str, str]:
+    """The first agent of a question that each person saw."""
+    found = db[CLAIMS].find({"question": question_id}, ["participant", "agent"], sort=[("started", -1)])
+    return {each["participant"]: each["agent"] for each in found}
+
+
+def outsiders(db: Database, question_id: str | None, agent: str | None) -> list[str]:
+    """Those whom isolation keeps from an agent."""
+    return [person for person, first in first_agents(db, question_id).items() if first != agent]
 
 
 def figures(db: Database, scope: Document) -> dict[str, Figures]:

@@ -10,90 +10,87 @@ from hch.cache import Cache
 from store.database import Database, Document
 from store.errors import NotFound
 from store.studies import turns, values
-from store.studies.records import Entry, Study, read
+from store.studies.records import Entry, Study
 from store.studies.tables import TURNS
-from store.studies.writes import ABSENT, EXISTS, chunks
+from store.studies.turns import LIFECYCLE, StoredTurn, as_turn
+from store.writes import ABSENT, EXISTS, chunks, insert_new, read
 
 MAX_FALLEN_ACTION = 2000
 
 _SETTLEMENT = ("entry", "action", "authors", "settled", "uses", "voters", "basis")
-_cache = Cache[Document]()
+_cache = Cache[StoredTurn]()
 
 
-def look_up(db: Database, study: Study, turn_id: str) -> Document | None:
+def look_up(db: Database, study: Study, turn_id: str) -> StoredTurn | None:
     """An entry may have fallen since `study` was read. Whoever uses one checks for that afterwards."""
-    key = (turn_id, study.created, study.strikes)
+    key = (turn_id, study.created, study.retracted)
     if cached := _cache.get(key):
         return cached
-    found = db[TURNS].find_one(
-        {"_id": turn_id, "entry": EXISTS}, ["entry", "action", "authors", "ask", "memo"]
-    )
-    if found:
-        _cache.offer(key, found, len(found["action"]))
-    return found
+    for found in db[TURNS].find({"_id": turn_id, "state": "settled"}, {"opening": 0, "screen": 0}):
+        _cache.offer(key, turn := as_turn(found), len(turn.action))
+        return turn
+    return None
 
 
-def find(db: Database, entry_id: str) -> Document | None:
-    return db[TURNS].find_one({"entry": entry_id})
+def find(db: Database, entry_id: str | None) -> StoredTurn | None:
+    return next(map(as_turn, db[TURNS].find({"entry": entry_id})), None)
 
 
-def turn_of(db: Database, entry_id: str) -> Document:
+def turn_of(db: Database, entry_id: str) -> StoredTurn:
     found = find(db, entry_id)
     if found is None:
         raise NotFound(f"There is no memo entry {entry_id}. It may have been retracted.")
     return found
 
 
-def as_entry(db: Database, turn: Document) -> Entry:
-    transcript, form = tuple(values.load(db, turn["transcript"])), values.load(db, turn["form"])
-    place, authors = tuple(turn["place"]), tuple(turn["authors"])
-    return read(Entry, turn, id=turn["entry"], transcript=transcript, form=form, place=place, authors=authors)
+def as_entry(db: Database, turn: StoredTurn) -> Entry:
+    loaded = {"transcript": tuple(values.load(db, turn.transcript)), "form": values.load(db, turn.form)}
+    fields = vars(turn) | loaded | {"place": tuple(turn.place), "authors": tuple(turn.authors)}
+    return read(Entry, {**fields, "_id": turn.id}, id=turn.entry)
 
 
 def by_people(db: Database, study_id: str, since: datetime | None) -> Iterator[Entry]:
     where = {"study": study_id, "settled": {"$gte": since} if since else EXISTS, "basis": ABSENT}
-    return (as_entry(db, each) for each in db[TURNS].find(where, sort=[("settled", 1)]))
+    return (as_entry(db, as_turn(each)) for each in db[TURNS].find(where, sort=[("settled", 1)]))
 
 
 def derive(db: Database, row: Document, entry: str, action: str, basis: Document) -> None:
     """Settle a turn with an agent's action, unless it is settled, or was settled so and then retracted."""
-    turns.keep(db, row)
-    update = {"$set": {**turns.entry_fields(db, entry, action, []), "basis": basis}}
-    TURNS.wake(db, row["_id"], update, where={"entry": ABSENT, "fallen.entry": {"$ne": entry}})
+    insert_new(db[TURNS], [row | LIFECYCLE.after("abandon")])
+    update: Document = {"$set": {**turns.entry_fields(db, entry, action), "authors": [], "basis": basis}}
+    where = {**LIFECYCLE.before("settle"), "fallen.entry": {"$ne": entry}}
+    TURNS.wake(db, row["_id"], {**update, "$inc": {"version": 1}}, where=where)
 
 
 def any_derived(db: Database) -> bool:
     return db[TURNS].find_one({"basis.ask": EXISTS}, ["_id"]) is not None
 
 
-def derived_in(db: Database, ask_ids: Sequence[str]) -> Iterator[Document]:
+def derived_in(db: Database, ask_ids: Sequence[str]) -> Iterator[StoredTurn]:
     for some in chunks(ask_ids):
-        yield from db[TURNS].find({"basis.ask": {"$in": some}})
+        yield from map(as_turn, db[TURNS].find({"basis.ask": {"$in": some}}))
 
 
-def answered_by(db: Database, participant_id: str) -> list[Document]:
-    return list(db[TURNS].find({"answers.participant": participant_id, "gold": ABSENT}))
+def answered_by(db: Database, participant_id: str) -> list[StoredTurn]:
+    return list(map(as_turn, db[TURNS].find({"answers.participant": participant_id, "gold": ABSENT})))
 
 
-def strike(db: Database, turn: Document, people: Sequence[str], retraction: str, *, falls: bool) -> bool:
+def remove(db: Database, turn: StoredTurn, people: Sequence[str], retraction: str, *, falls: bool) -> bool:
     """Take some people's answers out of a turn, and perhaps its entry. False if the turn has changed."""
-    theirs = {"$in": people}
+    left = [each.participant for each in turn.answers if each.participant not in people]
     update: Document = {
-        "$pull": {"answers": {"participant": theirs}, "taken": theirs},
-        "$inc": {"takers": -sum(each["participant"] in people for each in turn["answers"])},
+        "$pull": {"answers": {"participant": {"$in": people}}},
+        "$set": {"answered_by": turns.ids(left)},
+        "$inc": {"takers": len(left) - len(turn.answers), "version": 1},
     }
     if falls:
-        was = {
-            "entry": turn["entry"],
-            "action": turn["action"][:MAX_FALLEN_ACTION],
-            "authors": turn["authors"],
-        }
+        was = {"entry": turn.entry, "action": turn.action[:MAX_FALLEN_ACTION], "authors": turn.authors}
+        update["$set"] |= LIFECYCLE.after("retract")
         update["$unset"] = dict.fromkeys(_SETTLEMENT, "")
         update["$push"] = {"fallen": {**was, "retraction": retraction}}
-    elif "entry" in turn:
-        update["$pull"]["authors"] = theirs
-    same = {"answers": turn["answers"], "entry": turn.get("entry", ABSENT)}
-    return TURNS.wake(db, turn["_id"], update, where=same)
+    elif turn.entry:
+        update["$pull"]["authors"] = {"$in": people}
+    return TURNS.wake(db, turn.id, update, where={"version": turn.version}, queue="asks")
 
 
 def fallen_by(db: Database, retraction: str) -> list[str]:

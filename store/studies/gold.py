@@ -7,7 +7,7 @@ from store.database import Database
 from store.errors import NotFound
 from store.studies.records import GoldTurn
 from store.studies.tables import GOLD
-from store.studies.writes import insert_new
+from store.writes import insert_new
 
 
 def add(db: Database, study_id: str, turns: Sequence[GoldTurn]) -> list[str]:

@@ -1,15 +1,32 @@
 """Participants, and which of them are present."""
 
+from dataclasses import dataclass
+
 from pymongo import ReturnDocument
 
+from store.crowd.enrolments import ENROLMENTS, Enrolment
 from store.database import Database, Document
 from store.errors import NotFound
 from store.studies import turns
-from store.studies.records import Participant, read
-from store.studies.tables import PARTICIPANTS
-from store.studies.writes import hasty, insert_new
+from store.studies.claims import StoredClaim
+from store.studies.records import Participant, Study
+from store.studies.studies import as_study
+from store.studies.tables import CLAIMS, PARTICIPANTS, STUDIES, TURNS
+from store.writes import insert_new, joined, read, unjournalled
 
 PRESENT_SECONDS = 60
+NOTED_EVERY_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A request that names a claim gets that, if it is theirs. Any other gets their enrolment."""
+
+    person: Participant
+    study: Study
+    enrolment: Enrolment
+    held: turns.StoredTurn | None
+    claim: StoredClaim | None
 
 
 def add(db: Database, participant_id: str, study_id: str, name: str) -> Participant:
@@ -34,13 +51,31 @@ def listed(db: Database, study_id: str) -> list[Participant]:
 
 def present(db: Database, study_id: str) -> list[Participant]:
     """Those who have lately looked for work or done some, and those who hold a turn."""
-    here = [{"present_until": {"$gt": db.now()}}, {"_id": {"$in": turns.holders(db, study_id)}}]
+    here = [
+        {"present_until": {"$gt": db.now()}},
+        {"_id": {"$in": [hold.participant for _, hold in turns.holding(db, study_id)]}},
+    ]
     return _all(db, {"study": study_id, "blocked": False, "$or": here})
 
 
-def see(db: Database, participant_id: str) -> Participant:
-    seen = {"$set": {"present_until": db.after(PRESENT_SECONDS)}}
-    return _found(hasty(db, PARTICIPANTS).find_one_and_update({"_id": participant_id}, seen), participant_id)
+def visit(db: Database, participant_id: str, claim_id: str | None = None) -> Visit:
+    """Read all that a person's request needs at once, and note that they are present."""
+    stages: list[Document] = [
+        {"$match": {"_id": participant_id}},
+        {"$set": {"claim": {"$literal": claim_id}}},
+    ]
+    stages += [joined(STUDIES, "in", "study"), joined(TURNS, "held", "_id", "holds.participant")]
+    stages += [joined(CLAIMS, "claim", "claim") if claim_id else joined(ENROLMENTS, "enrolment", "_id")]
+    found = next((each for each in db[PARTICIPANTS].aggregate(stages) if each["in"]), None)
+    person = _found(found, participant_id)
+    assert found is not None
+    if person.present_until < db.after(PRESENT_SECONDS - NOTED_EVERY_SECONDS):
+        seen = {"$set": {"present_until": db.after(PRESENT_SECONDS)}}
+        unjournalled(db, PARTICIPANTS).update_one({"_id": participant_id}, seen)
+    claims = (read(StoredClaim, each) for each in found["claim"] or () if each["participant"] == person.id)
+    [enrolment] = found.get("enrolment") or [{"_id": person.id}]
+    held = next(map(turns.as_turn, found["held"]), None)
+    return Visit(person, as_study(found["in"][0]), read(Enrolment, enrolment), held, next(claims, None))
 
 
 def change(db: Database, participant_id: str, **fields: object) -> Participant:

@@ -1,27 +1,70 @@
 """Questions and their revisions. Every change of status is one write that names the state it starts from."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
 
 from hch.messages import escape
 from hch.turns import folded
 from store.database import Database, Document, new_id
 from store.errors import NotFound
-from store.studies.records import NewQuestion, Question, Study, read
-from store.studies.tables import QUESTIONS, STAGED
-from store.studies.writes import CHUNK, EXISTS, chunks, hasty, insert_new
+from store.jobs import Lease
+from store.studies.asks import StoredAsk
+from store.studies.records import NewQuestion, Question, Status, Study
+from store.studies.studies import as_study
+from store.studies.tables import ASKS, QUESTIONS, STAGED, STUDIES, TURNS
+from store.studies.turns import StoredTurn, as_turn
+from store.writes import CHUNK, EXISTS, chunks, insert_new, joined, read, unjournalled
 
 UNFINISHED = ("running", "capped", "failed")
 MAX_EARLIER_ANSWER = 10_000
+STORED_AT_LEAST = 100_000_000
+STORED_PER_TURN = 2000
+"""A revision may store this many characters for each turn of its cap, beyond the least."""
 
-_FRESH = {"status": "running", "answer": None, "correct": None, "reason": None, "turns": 0, "finished": None}
-_AT_CAP = {"$expr": {"$gte": ["$turns", "$turn_cap"]}}
+_FRESH = {"status": "running", "turns": 0, "stored": 0} | dict.fromkeys(
+    ("answer", "correct", "reason", "finished")
+)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The little that an ask needs to know of its question. Turns of a lower `rank` are given out first."""
+
+    revision: int
+    status: Status
+    rank: int
+    turns: int
+    turn_cap: int
+    stored: int
+
+    def is_at(self, revision: int) -> bool:
+        return self.revision == revision and self.status != "cancelled"
+
+    @property
+    def is_full(self) -> bool:
+        return self.stored >= STORED_AT_LEAST + STORED_PER_TURN * self.turn_cap
+
+    @property
+    def turns_left(self) -> int:
+        return 0 if self.is_full else self.turn_cap - self.turns
+
+
+_PROGRESS = {each.name: 1 for each in fields(Progress)}
+
+
+def rank(created: datetime, number: int) -> int:
+    return int(created.timestamp() * 1000) * 1_000_000 + number
 
 
 def draft(db: Database, study: Study, questions: Sequence[NewQuestion]) -> list[Document]:
     """The documents of new questions."""
-    settings = study.settings.model_dump(include={"agent", "budget", "turn_cap"})
-    common = {"study": study.id, "created": db.now(), "revision": 1, "earlier": [], **settings, **_FRESH}
-    return [{"_id": new_id(), "number": n, **vars(each), **common} for n, each in enumerate(questions, 1)]
+    now, settings = db.now(), study.settings.model_dump(include={"agent", "budget", "turn_cap"})
+    common = {"study": study.id, "created": now, "revision": 1, "earlier": [], **settings, **_FRESH}
+    return [
+        {"_id": new_id(), "number": number, "rank": rank(now, number), **vars(each), **common}
+        for number, each in enumerate(questions, 1)
+    ]
 
 
 def stage(db: Database, rows: Sequence[Document]) -> str:
@@ -40,13 +83,13 @@ def unstage(db: Database, batch: str) -> Iterator[None]:
 
 
 def start(db: Database, study_id: str, most: int) -> bool:
-    """Start the next few imported questions. True if there may be more."""
-    order = [("unstarted", 1), ("created", 1), ("number", 1)]
-    found = list(
-        db[QUESTIONS].find({"study": study_id, "unstarted": EXISTS}, ["_id"], sort=order, limit=most)
-    )
-    QUESTIONS.wake_all(db, [each["_id"] for each in found], {"$unset": {"unstarted": ""}})
-    return len(found) == most
+    """Start the next few questions that were imported or revised. True if there may be more."""
+    where, update = {"study": study_id, "unstarted": EXISTS}, {"$unset": {"unstarted": ""}}
+    return QUESTIONS.wake_all(db, where, update, queue=ASKS.queue, order="rank", most=most) == most
+
+
+def mark_begun(lease: Lease, revision: int) -> None:
+    lease.commit({"$set": {"begun": revision}})
 
 
 def get(db: Database, question_id: str) -> Question:
@@ -56,11 +99,20 @@ def get(db: Database, question_id: str) -> Question:
     return read(Question, found)
 
 
-def state(db: Database, question_id: str) -> Document:
-    """The little that an ask needs to know of its question."""
-    found = db[QUESTIONS].find_one({"_id": question_id}, ["revision", "status", "turns", "turn_cap"])
-    assert found is not None
-    return found
+def progress(db: Database, question_id: str) -> Progress:
+    [found] = db[QUESTIONS].find({"_id": question_id}, _PROGRESS)
+    return read(Progress, found)
+
+
+def surroundings(db: Database, ask: StoredAsk) -> tuple[Progress, Study, StoredTurn | None] | None:
+    """An ask's question, its study, and the turn that it waits for, in one read. None if they are deleted."""
+    wanted = {**_PROGRESS, "study": 1, "turn": {"$literal": ask.turn}}
+    stages: list[Document] = [{"$match": {"_id": ask.question}}, {"$project": wanted}]
+    stages += [joined(STUDIES, "study", "study"), joined(TURNS, "turn", "turn")]
+    for found in db[QUESTIONS].aggregate(stages):
+        for study in found["study"]:
+            return read(Progress, found), as_study(study), next(map(as_turn, found["turn"]), None)
+    return None
 
 
 def exist(db: Database, study_id: str) -> bool:
@@ -71,11 +123,16 @@ def count_running(db: Database, scope: Document) -> int:
     return db[QUESTIONS].count_documents({"status": "running", **scope})
 
 
-def spend(db: Database, question_id: str, revision: int, turns: int) -> bool:
-    """Count turns, unless they would pass the cap or the revision is over."""
+def spend(db: Database, question_id: str, revision: int, turns: int, stored: int) -> bool:
+    """Count turns and characters, unless the turns would pass the cap or the revision is over."""
     room = {"$expr": {"$lte": [{"$add": ["$turns", turns]}, "$turn_cap"]}}
     where = {"_id": question_id, "revision": revision, "status": {"$in": UNFINISHED}, **room}
-    return hasty(db, QUESTIONS).update_one(where, {"$inc": {"turns": turns}}).matched_count == 1
+    return (
+        unjournalled(db, QUESTIONS)
+        .update_one(where, {"$inc": {"turns": turns, "stored": stored}})
+        .matched_count
+        == 1
+    )
 
 
 def answer(db: Database, question_id: str, revision: int, text: str, turns: int) -> bool:
@@ -86,9 +143,14 @@ def answer(db: Database, question_id: str, revision: int, text: str, turns: int)
 
 
 def stop_at_cap(db: Database, question_id: str) -> bool:
-    cap = state(db, question_id)["turn_cap"]
-    reason = f"It reached its cap of {cap:,} turns, and may be going round for ever. Raise the cap to go on."
-    return _move(db, question_id, ["running"], "capped", {"reason": reason}, _AT_CAP)
+    now = progress(db, question_id)
+    limit = f"{now.stored // 10**6:,} MB, all that it may store under " if now.is_full else ""
+    reason = f"It reached {limit}its cap of {now.turn_cap:,} turns, and may be going round for ever."
+    fields, same = (
+        {"reason": f"{reason} Raise the cap to go on."},
+        {"revision": now.revision, "turn_cap": now.turn_cap},
+    )
+    return now.turns_left <= 0 and _move(db, question_id, ["running"], "capped", fields, same)
 
 
 def raise_cap(db: Database, question_id: str, turn_cap: int) -> bool:
@@ -112,9 +174,8 @@ def fail(db: Database, question_id: str, cause: str, revision: int | None = None
 
 
 def recover(db: Database, question_id: str, revision: int | None = None) -> None:
-    _move(
-        db, question_id, ["failed"], "running", {"reason": None}, {"revision": revision} if revision else {}
-    )
+    where = {"status": "failed"} | ({"revision": revision} if revision else {})
+    QUESTIONS.wake(db, question_id, {"$set": {"status": "running", "reason": None}}, where=where)
 
 
 def current(db: Database, revisions: set[tuple[str, int]]) -> dict[str, int]:
@@ -128,14 +189,18 @@ def current(db: Database, revisions: set[tuple[str, int]]) -> dict[str, int]:
 
 
 def revise(db: Database, question_id: str, revision: int, retraction: str) -> bool:
-    """Keep a revision as it stands and begin the next, unless the question has moved on meanwhile."""
+    """Keep a revision as it stands and leave the next to the study's job, unless it has moved on."""
     old = get(db, question_id)
     if old.status == "cancelled":
         return False
     kept = {name: getattr(old, name) for name in ("revision", "status", "correct", "turns", "finished")}
     kept |= {"answer": old.answer and old.answer[:MAX_EARLIER_ANSWER], "retraction": retraction}
-    update: Document = {"$set": {"revision": revision + 1, **_FRESH}, "$push": {"earlier": kept}}
-    return QUESTIONS.wake(db, question_id, update, where={"revision": revision, "status": old.status})
+    update: Document = {
+        "$set": {"revision": revision + 1, "unstarted": True, **_FRESH},
+        "$push": {"earlier": kept},
+    }
+    same = {"_id": question_id, "revision": revision, "status": old.status}
+    return db[QUESTIONS].update_one(same, update).matched_count == 1
 
 
 def _move(

@@ -1,14 +1,11 @@
 """What the engine hands to the pages and commands above it."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
 from hch.turns import Form
-from store.database import Document
 from store.studies.settings import StudySettings
-
-R = TypeVar("R")
 
 Status = Literal["running", "answered", "capped", "cancelled", "failed"]
 Source = Literal["person", "memo", "learner", "agent"]
@@ -17,12 +14,14 @@ Flag = Literal["unanswerable", "abusive"]
 
 @dataclass(frozen=True)
 class Study:
+    """`memo` goes up when the memo is emptied, and `retracted` when entries are taken from it."""
+
     id: str
     settings: StudySettings
     created: datetime
     paused: bool
     memo: int
-    strikes: int
+    retracted: int = 0
 
 
 @dataclass(frozen=True)
@@ -76,6 +75,7 @@ class Claim:
     until: datetime
     seconds_left: float
     draft: str
+    place: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -134,9 +134,3 @@ class Summary:
     longest_wait: float
     running_questions: int
     people_present: int
-
-
-def read(record: type[R], document: Document, **given: Any) -> R:
-    """The record whose fields are those of a document, but for the ones given."""
-    known = {"id": document["_id"], **document, **given}
-    return record(**{each.name: known[each.name] for each in fields(record)})  # type: ignore[arg-type]

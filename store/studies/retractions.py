@@ -1,14 +1,20 @@
 """Retractions. Each is a job that can be woken again, whenever something that it took turns up in use."""
 
 from store.database import Database, new_id
+from store.jobs import Lease
 from store.studies.tables import RETRACTIONS
 
 
 def add(db: Database, study_id: str, entry: str | None, participant: str | None) -> str:
+    """It gets `removed` once the answers are out of their turns, and `finished` once nothing more falls."""
     retraction_id = new_id()
     fields = {"study": study_id, "created": db.now(), "entry": entry, "participant": participant}
     RETRACTIONS.add(db, [{"_id": retraction_id, **fields}])
     return retraction_id
+
+
+def mark(lease: Lease, stage: str) -> None:
+    lease.renew({"$min": {stage: lease.db.now()}})
 
 
 def of_study(db: Database, study_id: str) -> set[str]:

@@ -54,6 +54,10 @@ class StudySettings(BaseModel):
         le=1,
         description="The share of a person's turns that are gold, while any are left.",
     )
+    task_per_ask: bool = Field(
+        default=False,
+        description="Give even an ask that the memo answers a Celery task. Slower, with the same results.",
+    )
     learner: LearnerSettings = LearnerSettings()
     recruitment: Recruitment = Recruitment()
 

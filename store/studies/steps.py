@@ -7,7 +7,7 @@ from pymongo import UpdateOne
 
 from store.database import Database, Document
 from store.studies.tables import STEPS, TALLIES, TURNS
-from store.studies.writes import chunks, hasty, insert_new
+from store.writes import chunks, insert_new, unjournalled
 
 
 def step_id(ask_id: str, position: int) -> str:
@@ -15,7 +15,7 @@ def step_id(ask_id: str, position: int) -> str:
 
 
 def add(db: Database, rows: Sequence[Document]) -> set[str]:
-    """Add steps of one ask. Gives the entries that they use, but for those then seen to be still standing.
+    """Add steps of one study. Gives the entries that they use, but for those then seen to be still standing.
 
     No step is counted twice. A crash between these writes leaves some uncounted.
     """
@@ -24,10 +24,10 @@ def add(db: Database, rows: Sequence[Document]) -> set[str]:
     if not new:
         return used
     minute = {"study": new[0]["study"], "minute": new[0]["at"].replace(second=0, microsecond=0)}
-    hasty(db, TALLIES).update_one(minute, {"$inc": Counter(row["source"] for row in new)}, upsert=True)
+    unjournalled(db, TALLIES).update_one(minute, {"$inc": Counter(row["source"] for row in new)}, upsert=True)
     uses = Counter(row["entries"][0] for row in new if row["source"] == "memo")
     counts = [UpdateOne({"entry": entry}, {"$inc": {"uses": count}}) for entry, count in uses.items()]
-    if counts and hasty(db, TURNS).bulk_write(counts, ordered=False).matched_count == len(counts):
+    if counts and unjournalled(db, TURNS).bulk_write(counts, ordered=False).matched_count == len(counts):
         return used - uses.keys()
     return used
 

@@ -1,12 +1,14 @@
 """Studies. A study's job brings its questions and turns into line with whatever was changed."""
 
+from collections.abc import Iterator
+
 from store.database import Database, Document
 from store.errors import NotFound
-from store.jobs import Update
-from store.studies.records import Study, read
+from store.jobs import Lease, Update
+from store.studies.records import Study
 from store.studies.settings import StudySettings
 from store.studies.tables import STUDIES
-from store.studies.writes import insert_new
+from store.writes import insert_new, read
 
 DEFAULT = "default"
 
@@ -31,24 +33,41 @@ def listed(db: Database) -> list[Study]:
 
 def as_study(document: Document) -> Study:
     settings = StudySettings.model_validate(document["settings"])
-    return read(Study, document, settings=settings, strikes=document.get("strikes", 0))
+    return read(Study, document, settings=settings)
 
 
 def change(db: Database, study_id: str, settings: StudySettings) -> Study:
-    return _update(db, study_id, {"$set": {"settings": settings.model_dump(mode="json")}})
+    """The study's job then applies the settings that differ to what is open."""
+    old, new = (each.model_dump(mode="json") for each in (get(db, study_id).settings, settings))
+    changed = [name for name in new if new[name] != old[name]]
+    return _update(db, study_id, {"$set": {"settings": new}, "$push": {"changed": {"$each": changed}}})
+
+
+def changes(lease: Lease) -> Iterator[set[str]]:
+    """Yields the names of the settings that have changed, if any have, and then forgets them."""
+    if changed := lease.document.get("changed"):
+        yield set(changed)
+        lease.renew({"$unset": {"changed": ""}}, where={"changed": changed})
+
+
+def batches(lease: Lease) -> Iterator[str]:
+    """Yields each batch of questions that has been accepted, and then forgets it."""
+    for batch in lease.document.get("batches", ()):
+        yield batch
+        lease.renew({"$pull": {"batches": batch}})
 
 
 def set_paused(db: Database, study_id: str, paused: bool) -> None:
-    _update(db, study_id, {"$set": {"paused": paused}})
+    _update(db, study_id, {"$set": {"paused": paused}, "$push": {"changed": "paused"}})
 
 
 def empty_memo(db: Database, study_id: str) -> None:
     _update(db, study_id, {"$inc": {"memo": 1}})
 
 
-def count_strike(db: Database, study_id: str) -> None:
+def count_retraction(db: Database, study_id: str) -> None:
     """Have every process forget the entries of the study that it has cached."""
-    db[STUDIES].update_one({"_id": study_id}, {"$inc": {"strikes": 1}})
+    db[STUDIES].update_one({"_id": study_id}, {"$inc": {"retracted": 1}})
 
 
 def accept_batch(db: Database, study_id: str, batch: str) -> None:

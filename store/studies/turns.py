@@ -1,107 +1,194 @@
 """Turns, from when an ask first needs one until it is settled.
 
 - The turn's document alone says who holds it and who has answered it, so each of those changes in one write.
-- `taken` lists exactly the people in `holds` and `answers`. A hold is only added while they are fewer than k.
-- `takers` is their number, for the index by which a claim skips the turns that the rest of the crowd has.
+- `takers` counts the holds and the answers. A hold is only added while they are fewer than k.
 - A unique index lets nobody hold two turns.
-- A turn is settled by a write that names the answers that it read, so a retracted answer settles nothing.
+- A write that rests on the answers names the `version` that it read, so a retracted answer settles nothing.
 """
 
-from collections.abc import Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Literal
 
-from pymongo import ReturnDocument
+from pymongo import ReturnDocument, UpdateOne
 from pymongo.errors import DuplicateKeyError
 
 from store.database import Database, Document, new_id
+from store.jobs import Lease
+from store.studies.lifecycle import Lifecycle
 from store.studies.tables import TURNS
-from store.studies.writes import ABSENT, EXISTS, insert_new
+from store.writes import EXISTS, insert_new, read, written
 
-BLANK = {"open": False, "holds": [], "answers": [], "taken": [], "takers": 0, "keepers": [], "skips": []}
+State = Literal["open", "closed", "settled", "gold"]
 
-_OLDEST_FIRST = [("opened", 1)]
-_WANTED = {"$or": [{"open": True, "entry": ABSENT}, {"gold": EXISTS}]}
-
-
-def get(db: Database, turn_id: str) -> Document:
-    found = db[TURNS].find_one({"_id": turn_id})
-    assert found is not None
-    return found
-
-
-def is_wanted(turn: Document) -> bool:
-    return "gold" in turn or (turn["open"] and "entry" not in turn)
+LIFECYCLE = Lifecycle[State](
+    "state",
+    need=(["open", "closed"], "open"),
+    abandon=(["open", "closed"], "closed"),
+    settle=(["open", "closed"], "settled"),
+    retract=(["settled"], "closed"),
+)
+WANTED: Sequence[State] = ("open", "gold")
+IN_ORDER = [("rank", 1), ("opened", 1)]
 
 
-def need(db: Database, row: Document) -> None:
-    """Have a turn's job look at it, now that an ask waits for it."""
-    if not TURNS.add(db, [{**row, **BLANK}]):
-        TURNS.wake(db, row["_id"])
+@dataclass(frozen=True)
+class Hold:
+    claim: str
+    participant: str
+    started: datetime
+    seen: datetime  # When its lease last began.
+    until: datetime
 
 
-def keep(db: Database, row: Document) -> None:
-    """Store a turn that is not for the crowd to claim."""
-    insert_new(db[TURNS], [{**row, **BLANK}])
+@dataclass(frozen=True)
+class Answer:
+    """`typed` and `meaning` are hashes: of the command as it was sent, and of what it means."""
+
+    claim: str
+    participant: str
+    action: str
+    typed: str
+    meaning: str
+    ended: datetime
+    seconds: float
+    correct: bool | None = None  # On a gold turn.
 
 
-def has_room(db: Database, participant_id: str, k: int) -> Document:
-    """The turns that still need an answer, and that a person has neither taken nor lately skipped."""
-    skipped = {"$elemMatch": {"participant": participant_id, "until": {"$gt": db.now()}}}
-    return {**_under(k), "taken": {"$ne": participant_id}, "skips": {"$not": skipped}}
+@dataclass
+class StoredTurn:
+    """A transcript that needs an action. `transcript` and `form` hold JSON that `values.load` reads."""
+
+    id: str
+    study: str
+    transcript: str
+    form: str
+    state: State = "open"
+    memo: int | None = None  # The study's number, if other asks may share it.
+    key: str = ""
+    place: Sequence[str] = ()
+    kind: str = "commands"
+    opening: str = ""  # The start of the first screen, and of the last.
+    screen: str = ""
+    gold: Sequence[str] | None = None  # The right commands, on one person's copy of a gold turn.
+
+    question: str | None = None  # Whom it was opened for.
+    ask: str | None = None
+    agent: str | None = None
+    waiters: int = 0  # How often an ask has come to wait for it.
+    rank: int = 0
+    opened: datetime | None = None
+
+    holds: list[Hold] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+    takers: int = 0
+    version: int = 0
+    keepers: list[str] = field(default_factory=list)  # Those who have answered for the same agent.
+    skips: list[Document] = field(default_factory=list)
+    drafted: list[str] = field(default_factory=list)  # Those who let go of it, and may have left a draft.
+    answered_by: str = ""  # These two are ids run together, which an index can test by itself.
+    barred: str = ""
+
+    entry: str | None = None  # While it is settled: the id that steps and retractions name.
+    action: str = ""
+    authors: Sequence[str] = ()
+    voters: int = 0
+    settled: datetime | None = None
+    uses: int = 0
+    basis: Document | None = None  # {ask, start, end}: the positions that it rests on, if an agent gave it.
+    announced: str | None = None
+    fallen: list[Document] = field(default_factory=list)  # {entry, action, authors, retraction}
+
+    def hold_of(self, participant_id: str) -> Hold | None:
+        return next((each for each in self.holds if each.participant == participant_id), None)
 
 
-def _under(k: int) -> Document:
-    """With the numbers listed, Mongo merges their stretches of the index in order. A range needs a sort."""
-    return {"takers": {"$in": list(range(k))}}
+def ids(people: Iterable[str]) -> str:
+    return " ".join(people)
 
 
-def any_open(db: Database, where: Document) -> bool:
-    return db[TURNS].find_one({"open": True, **where}, ["_id"], sort=_OLDEST_FIRST) is not None
+def as_turn(document: Document) -> StoredTurn:
+    holds, answers = document["holds"], document["answers"]
+    return read(
+        StoredTurn, document, holds=[Hold(**h) for h in holds], answers=[Answer(**a) for a in answers]
+    )
 
 
-def take_oldest(db: Database, where: Document, hold: Document) -> Document | None:
-    return _take(db, {"open": True, **where}, hold, _OLDEST_FIRST)
+def get(db: Database, turn_id: str) -> StoredTurn:
+    [found] = db[TURNS].find({"_id": turn_id})
+    return as_turn(found)
 
 
-def take(db: Database, turn_id: str, where: Document, hold: Document) -> Document | None:
-    return _take(db, {"_id": turn_id, **_WANTED, **where}, hold, None)
+def keep(db: Database, turn: StoredTurn) -> None:
+    insert_new(db[TURNS], [written(turn)])
 
 
-def _take(
-    db: Database, where: Document, hold: Document, order: list[tuple[str, int]] | None
-) -> Document | None:
-    """None if no turn matches, or the person holds another."""
-    person = hold["participant"]
-    update = {"$push": {"holds": hold, "taken": person}, "$inc": {"takers": 1}, "$pull": {"keepers": person}}
+def need(db: Database, rows: Sequence[Document]) -> None:
+    """Open turns for asks that are stored as waiting. One that is there already may need its job for that."""
+    joins = [
+        UpdateOne(
+            {"_id": row["_id"]},
+            {
+                "$setOnInsert": {name: row[name] for name in row.keys() - {"waiters", "rank"}},
+                "$inc": {"waiters": 1},
+                "$min": {"rank": row["rank"]},
+            },
+            upsert=True,
+        )
+        for row in rows
+    ]
+    new = db[TURNS].bulk_write(joins).upserted_ids or {} if rows else {}
+    if old := sorted({row["_id"] for index, row in enumerate(rows) if index not in new}):
+        TURNS.wake_all(db, {"_id": {"$in": old}, "$or": [{"state": {"$ne": "open"}}, {"job.due": EXISTS}]})
+
+
+def move(lease: Lease, event: str, **fields: object) -> None:
+    lease.renew({"$set": {**LIFECYCLE.after(event), **fields}}, where=LIFECYCLE.before(event))
+
+
+def take(db: Database, where: Document, hold: Hold) -> StoredTurn | None:
+    """Hold the first turn that matches. None if there is none, or the person holds another."""
+    update = {"$push": {"holds": vars(hold)}, "$inc": {"takers": 1}, "$pull": {"keepers": hold.participant}}
     try:
-        return db[TURNS].find_one_and_update(where, update, sort=order, return_document=ReturnDocument.AFTER)
+        found = db[TURNS].find_one_and_update(
+            where, update, sort=IN_ORDER, return_document=ReturnDocument.AFTER
+        )
     except DuplicateKeyError:
         return None
+    return as_turn(found) if found else None
 
 
-def held_by(db: Database, participant_id: str) -> Document | None:
-    return db[TURNS].find_one({"holds.participant": participant_id})
+def held_by(db: Database, participant_id: str) -> StoredTurn | None:
+    return next(map(as_turn, db[TURNS].find({"holds.participant": participant_id})), None)
 
 
-def holders(db: Database, study_id: str) -> list[str]:
-    live = {"holds.until": {"$gt": db.now()}}
-    found = db[TURNS].find({**live, "study": study_id}, ["holds"], hint=[("holds.until", 1)])
-    return [hold["participant"] for turn in found for hold in turn["holds"]]
+def holding(db: Database, study_id: str) -> Iterator[tuple[str, Hold]]:
+    return _holds(db, {"study": study_id, "holds.until": {"$gt": db.now()}})
 
 
-def extend(db: Database, turn_id: str, claim_id: str, until: datetime) -> bool:
-    where = {"_id": turn_id, "holds.claim": claim_id}
-    return db[TURNS].update_one(where, {"$set": {"holds.$.until": until}}).matched_count == 1
+def expired_holds(db: Database) -> Iterator[tuple[str, Hold]]:
+    now = db.now()
+    return ((turn, hold) for turn, hold in _holds(db, {"holds.until": {"$lte": now}}) if hold.until <= now)
 
 
-def let_go(db: Database, turn_id: str, hold: Document) -> None:
+def _holds(db: Database, where: Document) -> Iterator[tuple[str, Hold]]:
+    for turn in list(db[TURNS].find(where, ["holds"], hint=[("holds.until", 1)])):
+        yield from ((turn["_id"], Hold(**hold)) for hold in turn["holds"])
+
+
+def extend(db: Database, turn_id: str, claim_id: str, seen: datetime, seconds: float) -> bool:
+    """Give a hold a lease from `seen`, unless it has had one from a later time."""
+    hold = {"$elemMatch": {"claim": claim_id, "seen": {"$lte": seen}}}
+    lease = {"holds.$.seen": seen, "holds.$.until": seen + timedelta(seconds=seconds)}
+    return db[TURNS].update_one({"_id": turn_id, "holds": hold}, {"$set": lease}).matched_count == 1
+
+
+def let_go(db: Database, turn_id: str, hold: Hold) -> None:
     """End a hold, unless it has been renewed or answered since it was read."""
-    update = {
-        "$pull": {"holds": {"claim": hold["claim"]}, "taken": hold["participant"]},
-        "$inc": {"takers": -1},
-    }
-    same = {"$elemMatch": {"claim": hold["claim"], "until": hold["until"]}}
-    db[TURNS].update_one({"_id": turn_id, "holds": same}, update)
+    update = {"$pull": {"holds": {"claim": hold.claim}}, "$inc": {"takers": -1}}
+    same = {"_id": turn_id, "holds": {"$elemMatch": {"claim": hold.claim, "until": hold.until}}}
+    db[TURNS].update_one(same, {**update, "$addToSet": {"drafted": hold.participant}})
 
 
 def skip(db: Database, turn_id: str, participant_id: str, until: datetime) -> None:
@@ -110,56 +197,44 @@ def skip(db: Database, turn_id: str, participant_id: str, until: datetime) -> No
     db[TURNS].update_one({"_id": turn_id, "skips": {"$not": as_long}}, update)
 
 
-def expired_holds(db: Database) -> Iterator[tuple[str, Document]]:
-    now = db.now()
-    for turn in db[TURNS].find({"holds.until": {"$lte": now}}, ["holds"]):
-        yield from ((turn["_id"], hold) for hold in turn["holds"] if hold["until"] <= now)
+def answer(db: Database, turn: StoredTurn, given: Answer, winners: Sequence[Answer]) -> Document | None:
+    """Turn a hold into an answer, and with any `winners` settle the turn: the one write by which a submission
+    counts. It makes the turn's job due, and sends no message. None if the turn has changed."""
+    fields = settlement(db, winners, len(turn.answers) + 1) if winners else {}
+    update: Document = {"$pull": {"holds": {"claim": given.claim}}, "$push": {"answers": vars(given)}}
+    update |= {"$set": {"answered_by": f"{turn.answered_by} {given.participant}", **fields}}
+    same = {"holds.claim": given.claim, "version": turn.version, "state": {"$in": WANTED}}
+    return TURNS.make_due(db, turn.id, {**update, "$inc": {"version": 1}}, same)
 
 
-def answer(db: Database, turn_id: str, given: Document) -> bool:
-    """Turn a hold into an answer: the one write by which a submission counts."""
-    update = {"$pull": {"holds": {"claim": given["claim"]}}, "$push": {"answers": given}}
-    return TURNS.wake(db, turn_id, update, where={"holds.claim": given["claim"], **_WANTED})
+def settle(db: Database, turn: StoredTurn, winners: Sequence[Answer]) -> bool:
+    """False if the turn has changed."""
+    update: Document = {"$set": settlement(db, winners, len(turn.answers)), "$inc": {"version": 1}}
+    return TURNS.wake(db, turn.id, update, where={"version": turn.version, **LIFECYCLE.before("settle")})
 
 
-def settle(db: Database, turn: Document, winners: Sequence[Document]) -> Document | None:
-    """Make the action of some of a turn's answers its entry. None if the turn has changed."""
-    fields = entry_fields(db, new_id(), winners[0]["action"], [each["participant"] for each in winners])
-    return db[TURNS].find_one_and_update(
-        {"_id": turn["_id"], "answers": turn["answers"], "entry": ABSENT},
-        {"$set": {**fields, "voters": len(turn["answers"])}},
-        return_document=ReturnDocument.AFTER,
-    )
+def settlement(db: Database, winners: Sequence[Answer], voters: int) -> Document:
+    authors = [each.participant for each in winners]
+    return entry_fields(db, new_id(), winners[0].action) | {"authors": authors, "voters": voters}
 
 
-def entry_fields(db: Database, entry: str, action: str, authors: Sequence[str]) -> Document:
-    return {
-        "entry": entry,
-        "action": action,
-        "authors": authors,
-        "settled": db.now(),
-        "uses": 0,
-        "open": False,
-    }
+def entry_fields(db: Database, entry: str, action: str) -> Document:
+    return {**LIFECYCLE.after("settle"), "entry": entry, "action": action, "settled": db.now(), "uses": 0}
 
 
-def wake_answered(db: Database, study_id: str, k: int) -> None:
+def mark_announced(lease: Lease, entry: str | None) -> None:
+    lease.commit({"$set": {"announced": entry}})
+
+
+def wake_answered(db: Database, study_id: str, k: int, queue: str) -> None:
     """Have the open turns that have k answers settled."""
-    for turn_id in db[TURNS].distinct("_id", {"study": study_id, "open": True, f"answers.{k - 1}": EXISTS}):
-        TURNS.wake(db, turn_id)
+    TURNS.wake_all(db, {"study": study_id, "state": "open", f"answers.{k - 1}": EXISTS}, queue=queue)
 
 
 def count_open(db: Database, scope: Document) -> int:
-    return db[TURNS].count_documents({"open": True, **scope})
+    return db[TURNS].count_documents({"state": "open", **scope})
 
 
 def oldest_opened(db: Database, study_id: str) -> datetime | None:
-    found = db[TURNS].find_one({"study": study_id, "open": True}, ["opened"], sort=_OLDEST_FIRST)
+    found = db[TURNS].find_one({"study": study_id, "state": "open"}, ["opened"], sort=[("opened", 1)])
     return found["opened"] if found else None
-
-
-def open_but_for(db: Database, study_id: str, k: int, takers: Sequence[Document], most: int) -> list[str]:
-    """Among the oldest open turns, those that have room and match none of `takers`."""
-    oldest = db[TURNS].find({"study": study_id, "open": True}, ["_id"], sort=_OLDEST_FIRST, limit=most)
-    where = {"_id": {"$in": [each["_id"] for each in oldest]}, **_under(k), "$nor": takers}
-    return [each["_id"] for each in db[TURNS].find(where, ["_id"], sort=_OLDEST_FIRST)]

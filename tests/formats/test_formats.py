@@ -17,7 +17,7 @@ from tests.studies.lab import Lab
 from tests.support import ledger
 from tests.support.cluster import parley
 
-SAMPLES = pytest.mark.parametrize("number", range(1, migrations.FORMAT + 1))
+SAMPLES = pytest.mark.parametrize("number", sorted(each.name for each in sample.HERE.glob("[0-9]")))
 
 
 @pytest.fixture
@@ -30,12 +30,16 @@ def empty(servers):
         context.db.client.drop_database(context.db.mongo.name)
 
 
-def restored(context, number):
-    """Gives what the release said of its sample. The ledger's clock is set to an hour after the backup."""
-    folder = sample.HERE / str(number)
+def load(context, folder, later=3600):
+    """The ledger's clock is set to some seconds after the backup."""
     manifest = backups.check(folder / "backup.zip")
+    context.db.ahead += (manifest.made + timedelta(seconds=later) - context.db.now()).total_seconds()
     backups.load(context.db, folder / "backup.zip", manifest)
-    context.db.ahead = (manifest.made + timedelta(hours=1) - context.db.now()).total_seconds()
+
+
+def restored(context, number):
+    """Gives what the release said of its sample."""
+    load(context, folder := sample.HERE / str(number))
     with zipfile.ZipFile(folder / "facts.zip") as archive:
         return json.loads(archive.read("facts.json"))
 

@@ -1,6 +1,8 @@
 """The lease protocol, on a kind of job that only these tests have."""
 
 import logging
+import re
+from pathlib import Path
 
 import pytest
 from pymongo.errors import AutoReconnect
@@ -120,3 +122,15 @@ def test_an_outage_of_mongo_uses_up_no_attempts(context, handle):
     for _ in range(3 * MAX_ATTEMPTS + 1):
         pass_time(context, 60)
     assert runs(context) == 1
+
+
+def test_only_the_store_writes_mongo_operators():
+    operator = re.compile(r"""["']\$(?!ref|defs)[a-z][a-zA-Z]+["']""")
+    root = Path(__file__).parents[2]
+    sources = [
+        path
+        for folder in ("service", "workers", "dashboard", "parley")
+        for path in (root / folder).rglob("*.py")
+    ]
+    assert len(sources) > 100
+    assert [path.name for path in sources if operator.search(path.read_text())] == []

@@ -50,8 +50,8 @@ def test_another_process_builds_the_same_model_from_data(context):
     assert lab.question(lab.ask("Greet Zoe")).answer == "Hello Zoe"
     assert [len(version["added"]) for version in context.db[VERSIONS].find()] == [1] * 8
     for lesson in context.db[LESSONS].find():
-        stored = context.db[VALUES].find_one(json.loads(lesson["lesson"])["value"])
-        assert json.loads(stored["json"])["action"].startswith("reply Hello")
+        pack = context.db[VALUES].find_one({"digests": (digest := json.loads(lesson["lesson"])["value"])})
+        assert json.loads(pack["json"][pack["digests"].index(digest)])["action"].startswith("reply Hello")
 
 
 def test_messages_that_come_twice_teach_once(context):

@@ -31,7 +31,7 @@ def test_the_metrics_count_what_waits(context, client):
     found = samples(client)
     assert found["parley_open_turns", lab.id] == 2
     assert found["parley_running_questions", lab.id] == 3
-    assert found["parley_queue_messages", "asks"] == found["parley_jobs_outstanding", "questions"] == 1
+    assert found["parley_queue_messages", "humans"] == found["parley_jobs_outstanding", "questions"] == 1
     assert found["parley_healthy",] == 0  # No worker runs here.
     assert found["parley_disk_free_bytes",] > 0
 

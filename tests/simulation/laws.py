@@ -14,9 +14,9 @@ PRESENT = {"$exists": True}
 def nothing_is_left_to_do(study):
     for jobs in JOBS:
         assert not study.context.db[jobs].find_one({"job.due": PRESENT}), f"{jobs.name} has work left"
-    assert not study.lab.find(TURNS, open=True), "a turn is open that nobody needs or may take"
+    assert not (left := study.lab.find(TURNS, state="open")), f"nobody needs or may take {left}"
     assert not study.lab.find(RETRACTIONS, finished={"$exists": False}), "a retraction never finished"
-    unfinished = {"result": {"$exists": False}, "cancelled": {"$exists": False}}
+    unfinished = {"state": {"$nin": ["answered", "cancelled"]}}
     assert not study.lab.find(ASKS, **unfinished), "an ask waits for ever"
 
 
@@ -47,7 +47,8 @@ def each_acknowledged_answer_counts_once(study):
 def no_turn_has_too_many_answers_or_a_lie(study):
     for turn in study.lab.find(TURNS):
         people = [each["participant"] for each in turn["answers"] + turn["holds"]]
-        assert sorted(set(people)) == sorted(people) == sorted(turn["taken"])
+        assert sorted(set(people)) == sorted(people)
+        assert turn["answered_by"].split() == [each["participant"] for each in turn["answers"]]
         assert len(people) == turn["takers"] <= study.settings["answers_per_turn"]
         assert turn.get("action") != LIE, "the memo keeps a retracted action"
         assert "basis" not in turn or not re.fullmatch("[0-9]{2,}", turn["action"]), (

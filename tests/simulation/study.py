@@ -9,7 +9,7 @@ from store.studies.records import NewQuestion
 from store.studies.tables import ASKS, QUESTIONS, RETRACTIONS, STUDIES, TURNS
 from tests.simulation.world import PAST_ANY_LEASE, Faults
 from tests.studies.lab import Lab, sum_of, summing
-from workers.studies import seam
+from workers.studies import hooks
 
 PLAIN, LEVELS = "HCH(Human)", "memoizer_ALBA(Human, 1)"
 LIAR, LIE = "liar", "reply 99"
@@ -19,11 +19,11 @@ MAX_FAULTY_STEPS = 250
 MAX_CALM_ROUNDS = 30
 
 
-def parrot(scene, transcript, turn):
+def parrot(run, transcript, turn):
     """A learner that repeats what people did, so that with the memo off its guesses rest on entries."""
-    for entry in memo.taught(scene.context, scene.study.id):
+    for entry in memo.taught(run.context, run.study.id):
         if entry.transcript == tuple(transcript):
-            return seam.Guess(entry.action, "parrot", rests_on=(entry.id,))
+            return hooks.Guess(entry.action, "parrot", rests_on=(entry.id,))
     return None
 
 
@@ -40,6 +40,7 @@ class SimulatedStudy:
             "assignment": rng.choice(["anyone", "anyone", "same_person"]),
             "turn_cap": rng.choice([4, 1000, 1000, 1000]),
             "lease_seconds": 20,
+            "task_per_ask": world.chance(0.2),
         }
         self.lab = Lab(self.context, **self.settings)
         self.lab.run = lambda: None
@@ -57,6 +58,7 @@ class SimulatedStudy:
             overtake=rng.choice([0.05, 0.3]),
             freeze=rng.choice([0, 0.01]),
             kill=rng.choice([0, 0.01, 0.03]),
+            linger=rng.choice([0, 0.3, 0.5, 0.8]),
         )
         self._ask()
         for _ in range(MAX_FAULTY_STEPS):
@@ -71,6 +73,7 @@ class SimulatedStudy:
             [self._ask],
             [partial(studies.pause, self.context, self.lab.id), self._resume],
             [lambda: self.lab.change(answers_per_turn=1)],
+            [lambda: self.lab.change(memo=not self.settings["memo"])],
             [partial(memo.empty, self.context, self.lab.id)],
             [self._cancel_question],
             [self._cancel_half] * (self.settings["agent"] != LEVELS),
@@ -88,9 +91,11 @@ class SimulatedStudy:
         if world.chance(0.03):
             world.thaw()
         if not world.busy() or world.chance(0.1):
-            if self.lab.find(TURNS, open=True):
+            if self.lab.find(TURNS, state="open"):
                 name = LIAR if LIAR in self.names and world.chance(0.3) else world.rng.choice(self.names)
                 self._request(name, partial(self._take_turn, name))
+            elif not world.busy() and world.lingering:
+                world.move_on()
             elif not world.busy() and not self._outstanding():
                 if not self._moves:
                     return False
@@ -102,8 +107,9 @@ class SimulatedStudy:
 
     def _calm_down(self):
         world = self.world
-        while world.frozen:
+        while world.frozen or world.lingering:
             world.thaw()
+            world.move_on()
         self._drain()
         while self._moves:
             self._move()
@@ -111,10 +117,9 @@ class SimulatedStudy:
             self._drain()
             worked = True
             while worked:
-                takers = self.names if self.lab.find(TURNS, open=True) else list(self._unsent)
-                worked = [name for name in takers if self._take_turn(name)]
+                worked = [name for name in self.names if self._take_turn(name)]
                 self._drain()
-            if not self._mend() and not self._outstanding() and not self.lab.find(TURNS, open=True):
+            if not self._mend() and not self._outstanding() and not self.lab.find(TURNS, state="open"):
                 return
             world.pass_time(PAST_ANY_LEASE)
 

@@ -7,15 +7,16 @@ from random import Random
 
 import pytest
 
+from hch import cache
 from service.studies import gold
 from store.jobs import Lease
-from store.studies import asks, cache, entries, turns, values
+from store.studies import asks, assignment, entries, values
 from tests.simulation.laws import LAWS
-from tests.simulation.study import JOBS, SimulatedStudy, parrot
+from tests.simulation.study import SimulatedStudy, parrot
 from tests.simulation.world import World
 from tests.support import ledger
 from workers import jobs
-from workers.studies import running, seam
+from workers.studies import hooks, publishing, run
 
 FIRST, _, LAST = os.environ.get("SEEDS", "0-199").partition("-")
 SEEDS = range(int(FIRST), int(LAST or FIRST) + 1)
@@ -24,20 +25,20 @@ SEEDS = range(int(FIRST), int(LAST or FIRST) + 1)
 def simulate(context, seed):
     """Gives the trace. The small window and short runs reach the paths that only large questions would."""
     ledger.empty(context)
-    kinds = jobs.kinds()  # The real learners register first, so that they are the ones set aside.
+    jobs.kinds()  # The real learners register first, so that they are the ones set aside.
     world, ids = World(context, seed), Random(seed)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(secrets, "token_hex", lambda size: ids.randbytes(size).hex())
-        patch.setattr(jobs, "_kinds", {each.name: kinds[each.name] for each in JOBS})
         patch.setattr(cache, "MAX_ITEMS", world.rng.choice([1, 1000, 1000]))
         patch.setattr(values, "_cache", cache.Cache())
         patch.setattr(entries, "_cache", cache.Cache())
-        patch.setattr(seam, "advisers", [parrot])
-        patch.setattr(seam, "entry_listeners", [])
-        patch.setattr(seam, "retraction_listeners", [])
+        patch.setattr(hooks, "advisers", [parrot])
+        patch.setattr(hooks, "entry_listeners", [])
+        patch.setattr(hooks, "retraction_listeners", [])
         patch.setattr(gold, "random", world.rng)
         patch.setattr(asks, "WINDOW", world.rng.choice([1, 2, 32]))
-        patch.setattr(running, "MAX_STEPS_PER_RUN", world.rng.choice([1, 50, 50]))
+        patch.setattr(run, "SHORT_SLICE", world.rng.choice([2, 7, 100, 100]))
+        patch.setattr(run, "SLICE_SECONDS", world.rng.choice([0, 0.2]))
         try:
             study = SimulatedStudy(world)
             study.play()
@@ -50,7 +51,9 @@ def simulate(context, seed):
     return world.trace
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    "seed", [*SEEDS[:20], *(pytest.param(n, marks=pytest.mark.slow) for n in SEEDS[20:])]
+)
 def test_the_laws_hold_through_any_faults(_ledger, seed, caplog):
     simulate(_ledger, seed)
     assert not [each.exc_text for each in caplog.records if each.levelno >= logging.ERROR and each.exc_info]
@@ -62,23 +65,44 @@ def test_a_seed_gives_the_same_run_each_time(_ledger):
 
 def lose_a_wake_that_comes_during_a_run(patch):
     write = Lease._write
-    patch.setattr(Lease, "_write", lambda lease, update, where=None: write(lease, update))
+
+    def write_though_woken(lease, update, where=None):
+        return write(lease, update, None if "job.wakes" in (where or {}) else where)
+
+    patch.setattr(Lease, "_write", write_though_woken)
 
 
 def publish_an_outbox_only_once(patch):
-    publish = running._publish
-    patch.setattr(running, "_publish", lambda db, ask, outbox: "outbox" in ask or publish(db, ask, outbox))
+    publish, seen = publishing.publish, set()
+
+    def publish_if_new(db, ask, queue):
+        if (mark := (ask.id, ask.start, len(ask.results or ()), ask.state)) not in seen:
+            seen.add(mark)
+            publish(db, ask, queue)
+
+    patch.setattr(publishing, "publish", publish_if_new)
 
 
 def give_a_turn_to_whoever_asks(patch):
-    patch.setattr(turns, "has_room", lambda db, participant_id, k: {"taken": {"$ne": participant_id}})
+    patch.setattr(assignment, "_under", lambda k: {})
 
 
-@pytest.mark.parametrize(
-    "plant", [lose_a_wake_that_comes_during_a_run, publish_an_outbox_only_once, give_a_turn_to_whoever_asks]
-)
+def is_caught(context, seed):
+    try:
+        simulate(context, seed)
+    except AssertionError as error:
+        return f"Seed {seed} failed" in error.__notes__[0]
+    return False
+
+
+@pytest.mark.parametrize("plant", [publish_an_outbox_only_once, give_a_turn_to_whoever_asks])
 def test_a_planted_bug_is_caught_and_its_seed_printed(_ledger, monkeypatch, plant):
     plant(monkeypatch)
-    with pytest.raises(AssertionError, match=r"Seed \d+ failed"):
-        for seed in range(200):
-            simulate(_ledger, seed)
+    assert any(is_caught(_ledger, seed) for seed in range(200))
+
+
+@pytest.mark.slow
+def test_a_planted_lost_wake_is_caught_on_half_the_seeds(_ledger, monkeypatch):
+    lose_a_wake_that_comes_during_a_run(monkeypatch)
+    caught = sum(is_caught(_ledger, seed) for seed in range(40))
+    assert caught >= 20, caught

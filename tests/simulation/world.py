@@ -28,17 +28,22 @@ _BULK_WRITES = ("insert_many", "bulk_write")
 
 @dataclass
 class Faults:
-    """Chances: the first two for each message, and the others for each database operation."""
+    """Chances: the first two for each message, the last for each job, and the others for each operation."""
 
     drop: float = 0
     repeat: float = 0
     overtake: float = 0
     freeze: float = 0
     kill: float = 0
+    linger: float = 0  # It waits just before its last write, while the rest of the world goes on.
 
 
 class Killed(GreenletExit):
     """No handler catches it, as none catches `kill -9`."""
+
+
+def _ends_a_lease(name, arguments):
+    return name == "update_one" and "job.holder" in arguments[1].get("$unset", ())
 
 
 class PausingCollection:
@@ -52,7 +57,7 @@ class PausingCollection:
         def operation(*arguments, **options):
             perform = getattr(self._collection, name)
             try:
-                self._world.pause(f"{self._collection.name}.{name}")
+                self._world.pause(f"{self._collection.name}.{name}", _ends_a_lease(name, arguments))
             except Killed:
                 if name in _BULK_WRITES and (part := self._world.some_of(list(arguments[0]))):
                     with suppress(BulkWriteError):
@@ -87,7 +92,7 @@ class World:
         self.post = Post()
         self.context = Context(SimulatedDatabase(real.db, self), self.post, real.settings)
         self.trace = []
-        self.running, self.frozen = [], []
+        self.running, self.frozen, self.lingering = [], [], []
         self._scheduler, self._unharmed = getcurrent(), False
 
     def chance(self, probability):
@@ -100,9 +105,10 @@ class World:
         if not self.chance(self.faults.drop):
             self.post.waiting += [message] * (1 + self.chance(self.faults.repeat))
 
-    def pause(self, operation):
+    def pause(self, operation, is_last):
         task = getcurrent()
         if task is not self._scheduler and not self._unharmed:
+            task.is_ending = is_last
             self._scheduler.switch()
             self.trace.append(f"{task.name}: {operation}")
 
@@ -139,6 +145,10 @@ class World:
         if self.frozen:
             self.running.append(self.frozen.pop(self.rng.randrange(len(self.frozen))))
 
+    def move_on(self):
+        if self.lingering:
+            self.running.append(self.lingering.pop(self.rng.randrange(len(self.lingering))))
+
     def _run(self, task):
         task.switch()
         while not task.dead:
@@ -148,6 +158,8 @@ class World:
             elif self.chance(self.faults.freeze):
                 self.trace.append(f"{task.name}: frozen")
                 return self.frozen.append(task)
+            elif task.is_ending and self.chance(self.faults.linger):
+                return self.lingering.append(task)
             elif self.chance(self.faults.overtake):
                 return self.running.append(task)
             else:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from service.studies import assignment, claims, people, studies
+from service.studies import claims, people, studies
+from store.studies import assignment, turns
 from store.studies.tables import TURNS
 from tests.studies.lab import Lab
 from tests.support.ledger import pass_time
@@ -28,9 +29,33 @@ def test_a_claim_does_not_read_the_turns_that_others_have_filled(context, k):
     for number in range(10 * k):
         lab.claim(f"person {number}")
     _, anyones = assignment.choices(context.db, studies.get(context, lab.id), lab.person("ann"))
-    oldest = context.db[TURNS].find({"open": True, **anyones}, sort=[("opened", 1)], limit=1)
+    oldest = context.db[TURNS].find(anyones, sort=turns.IN_ORDER, limit=1)
     assert oldest.explain()["executionStats"]["totalDocsExamined"] == 1
     assert lab.claim("ann").transcript == ("question 10",)
+
+
+@pytest.mark.parametrize("settings", [{"answers_per_turn": 3}, {"assignment": "isolation"}], ids=str)
+def test_a_claim_does_not_read_the_turns_that_are_not_for_this_person(context, settings):
+    lab, mongo = Lab(context, memo=False, **settings), context.db.mongo
+    for number in range(61):
+        lab.ask(f"question {number}")
+    assert lab.work(lambda _: "ask more", most=60) == 60
+    mongo.command("profile", 2)
+    claim = lab.claim()
+    mongo.command("profile", 0)
+    examined = sum(each.get("docsExamined", 0) for each in mongo["system.profile"].find())
+    mongo["system.profile"].drop()
+    assert (claim.transcript, examined <= 10) == (("question 60",), True), examined
+
+
+def test_isolation_that_is_switched_on_holds_for_turns_that_are_open(context):
+    lab = Lab(context)
+    lab.ask("top")
+    lab.answer("ask left")
+    studies.change(
+        context, lab.id, studies.get(context, lab.id).settings.model_copy(update={"assignment": "isolation"})
+    )
+    assert (lab.claim(), len(stranded(lab))) == (None, 1)
 
 
 def test_a_page_can_claim_only_its_own_turn_or_leave_others_a_head_start(context):
@@ -86,8 +111,8 @@ def test_in_isolation_a_merged_turn_belongs_to_the_agent_that_it_was_opened_for(
     lab = Lab(context, assignment="isolation")
     lab.ask("one")
     lab.ask("two")
-    lab.answer("ask shared", "ann")
-    lab.answer("ask shared", "bob")
+    for name, claim in [(name, lab.claim(name)) for name in ("ann", "bob")]:
+        lab.submit(name, claim, "ask shared")
     assert lab.claim("ann") is None
     assert lab.claim("bob").transcript == ("@0: shared",)
 

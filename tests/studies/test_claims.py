@@ -69,6 +69,25 @@ def test_a_lease_lasts_while_it_is_renewed(lab):
     assert lab.claim("bob").transcript == claim.transcript
 
 
+@pytest.mark.parametrize(("lease", "taken_over"), [(10, True), (600, False)])
+def test_a_new_lease_length_holds_for_the_turns_in_hand(lab, lease, taken_over):
+    claim = lab.claim()
+    lab.change(lease_seconds=lease)
+    pass_time(lab.context, 20 if taken_over else 300)
+    assert bool(lab.claim("bob")) == taken_over
+    claims.skip(lab.context, lab.person("ann"), claim.id)
+    assert figures(lab).seconds == pytest.approx(min(lease, 300), abs=2)
+
+
+def test_time_between_two_leases_is_not_work(lab):
+    claim = lab.claim()
+    pass_time(lab.context, 14 * 60)
+    claims.renew(lab.context, lab.person("ann"), claim.id)
+    pass_time(lab.context, 30)
+    lab.submit("ann", claim, "reply a cat")
+    assert figures(lab).seconds == pytest.approx(120 + 30, abs=2)
+
+
 def test_a_late_answer_changes_nothing_is_explained_and_its_time_counts(lab):
     claim = lab.claim()
     pass_time(lab.context, 130)
@@ -78,7 +97,7 @@ def test_a_late_answer_changes_nothing_is_explained_and_its_time_counts(lab):
     lab.submit("bob", taken_over, "reply a dog")
     assert lab.question(lab.asked).answer == "a dog"
     assert (figures(lab).answered, figures(lab).late) == (0, 1)
-    assert 130 <= figures(lab).seconds < 190
+    assert figures(lab).seconds == pytest.approx(120, abs=0.1)
 
 
 def test_an_answer_after_the_lease_stands_if_nobody_took_the_turn(lab):
@@ -140,7 +159,7 @@ def test_a_blocked_person_loses_their_turn_until_let_back(lab):
     people.block(lab.context, lab.person("ann"))
     with pytest.raises(Forbidden):
         lab.submit("ann", claim, "reply a cat")
-    assert lab.find(TURNS, holds=[], open=True)
+    assert lab.find(TURNS, holds=[], state="open")
     people.block(lab.context, lab.person("ann"), False)
     assert lab.claim()
 

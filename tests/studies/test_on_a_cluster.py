@@ -66,7 +66,7 @@ def test_thirty_people_claim_one_turn_at_the_same_moment_and_one_gets_it(cluster
         clients = [stack.enter_context(cluster.client(token)) for token in tokens]
         for number in range(3):
             question = lab.ask(f"Who gets turn {number}?")
-            wait_for(lambda: lab.find(TURNS, open=True))
+            wait_for(lambda: lab.find(TURNS, state="open"))
             responses = list(pool.map(claim, clients))
             statuses = [each.status_code for each in responses]
             assert sorted(statuses) == [200] + [204] * 29

@@ -13,8 +13,7 @@ from store.studies.records import NewQuestion
 from store.studies.tables import ASKS, QUESTIONS
 from tests.studies.lab import Lab, sum_of, summing
 from tests.support.ledger import pass_time
-from tests.support.post import deliver
-from workers.studies import seam
+from workers.studies import hooks
 
 
 def test_a_question_is_decomposed_and_answered(context):
@@ -80,24 +79,23 @@ def test_a_budget_holds_on_the_cluster(context):
         lab.answer("reflect")
 
 
-@pytest.mark.parametrize("loop", ["ask again", "ask again\nask again\nask again"])
-def test_a_runaway_holds_up_nobody_stops_at_its_cap_and_goes_on_when_that_is_raised(context, loop):
-    lab = Lab(context, turn_cap=60)
-    lab.ask("Quick")
-    lab.answer("reply yes")
-    runaway = lab.ask("Start")
-    lab.answer(loop)
-    claims.submit(context, lab.person("ann"), lab.claim().id, loop)
-    [quick] = questions.add(context, lab.id, [NewQuestion("Quick")])
-    deliver(context, most=10)
-    assert (lab.question(quick).status, lab.question(runaway).status) == ("answered", "running")
-    lab.run()
-    assert "cap of 60 turns" in lab.question(runaway).reason
-    questions.raise_cap(context, runaway, 70)
-    lab.run()
-    assert (lab.question(runaway).status, len(lab.steps(runaway))) == ("capped", 70)
-    with pytest.raises(Refused, match="70 turns already"):
-        questions.raise_cap(context, runaway, 70)
+def test_switching_the_memo_off_parts_a_merged_turn_and_keeps_the_work_begun(context):
+    lab = Lab(context)
+    asked = [lab.ask(f"Echo ({word})") for word in "abc"]
+    begun = lab.claim("bob")
+    lab.change(memo=False)
+    assert studies.summary(context, lab.id).open_turns == 3
+    lab.submit("bob", begun, "reply bob's")
+    assert lab.work(lambda _: "reply #0") == 2
+    assert [lab.question(each).answer for each in asked] == ["bob's", "b", "c"]
+
+
+def test_switching_the_memo_on_merges_the_open_turns(context):
+    lab = Lab(context, memo=False)
+    asked = [lab.ask(f"Echo ({word})") for word in "abc"]
+    lab.change(memo=True)
+    assert lab.work(lambda _: "reply #0") == 1
+    assert [lab.question(each).answer for each in asked] == ["a", "b", "c"]
 
 
 def test_a_paused_study_gives_out_nothing_but_takes_the_answers_in_hand(context):
@@ -167,12 +165,12 @@ def test_a_bad_question_is_named_and_none_is_asked(context, bad, says):
 @pytest.fixture
 def broken(context, monkeypatch):
     """A question whose sub-question fails at every attempt, until `monkeypatch` is undone."""
-    perform = seam.perform
+    perform = hooks.perform
 
-    def failing(scene, effect):
-        return 1 / 0 if scene.ask["parent"] else perform(scene, effect)
+    def failing(run, effect):
+        return 1 / 0 if run.ask.parent else perform(run, effect)
 
-    monkeypatch.setattr(seam, "perform", failing)
+    monkeypatch.setattr(hooks, "perform", failing)
     lab = Lab(context)
     lab.asked = lab.ask("Top")
     lab.answer("ask below")

@@ -10,7 +10,7 @@ from hch.imitation.learning import Guess
 from hch.turns import Turn
 from hch.values import fingerprint
 from store.learners import calls
-from workers.studies.seam import Later, Scene
+from workers.studies.run import Later, Run
 
 MAX_FAULTS = 4
 """A turn goes to a person after this many failed calls. So do all turns, during a pause after as many."""
@@ -37,14 +37,14 @@ You: reply Lima"""
 _FENCED = re.compile(r"```(?:\w*\n)?(.*?)```|`([^`]*)`", re.DOTALL)
 
 
-def guess(scene: Scene, transcript: Transcript, turn: Turn) -> Guess | None:
-    settings = scene.study.settings
+def guess(run: Run, transcript: Transcript, turn: Turn) -> Guess | None:
+    settings = run.study.settings
     asked = settings.learner.llm_url, settings.learner.llm_model, settings.instructions, turn.key(transcript)
-    exchange_id = fingerprint(repr((scene.study.id, scene.study.memo, asked)))
-    exchange = calls.exchange(scene.db, exchange_id)
+    exchange_id = fingerprint(repr((run.study.id, run.study.memo, asked)))
+    exchange = calls.exchange(run.db, exchange_id)
     reply = exchange["replies"].get(str(len(turn.mistakes)))
-    if reply is None and exchange["faults"] < MAX_FAULTS and _may_call(scene):
-        reply = _call(scene, exchange_id, transcript, turn, last=exchange["faults"] + 1 == MAX_FAULTS)
+    if reply is None and exchange["faults"] < MAX_FAULTS and _may_call(run):
+        reply = _call(run, exchange_id, transcript, turn, last=exchange["faults"] + 1 == MAX_FAULTS)
     if reply is None:
         return None
     return Guess(_bare(reply), 1.0, "A language model wrote this. Its reasons are not known.")
@@ -59,25 +59,25 @@ def messages(instructions: str, transcript: Transcript, turn: Turn) -> list[dict
     return [{"role": role, "content": text} for role, text in said]
 
 
-def _may_call(scene: Scene) -> bool:
+def _may_call(run: Run) -> bool:
     """A short pause is waited out. During a long one, and past the cap, people take the turns."""
-    db, cap = scene.db, scene.study.settings.learner.llm_max_calls
-    meter = calls.meter(db, scene.study.id)
+    db, cap = run.db, run.study.settings.learner.llm_max_calls
+    meter = calls.meter(db, run.study.id)
     wait = (meter["resume"] - db.now()).total_seconds() if "resume" in meter else 0
     if wait <= 0:
-        return calls.spend(db, scene.study.id, cap)
+        return calls.spend(db, run.study.id, cap)
     if meter.get("streak", 0) < MAX_FAULTS and wait <= MAX_WAIT_SECONDS and meter["calls"] < cap:
         raise Later(wait)
     return False
 
 
-def _call(scene: Scene, exchange_id: str, transcript: Transcript, turn: Turn, *, last: bool) -> str | None:
+def _call(run: Run, exchange_id: str, transcript: Transcript, turn: Turn, *, last: bool) -> str | None:
     from workers.learners import chat  # Its HTTP client would slow the start of every worker.
 
-    db, study = scene.db, scene.study
+    db, study = run.db, run.study
     said = messages(study.settings.instructions, transcript, turn)
     try:
-        reply = chat.complete(study.settings.learner, said, scene.keep_alive)
+        reply = chat.complete(study.settings.learner, said, run.keep_alive)
     except chat.Fault as fault:
         streak = calls.record_fault(db, study.id, exchange_id, fault.cause)
         pause = min(max(2 ** min(streak - 1, 10), fault.wait), MAX_PAUSE_SECONDS)

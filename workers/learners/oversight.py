@@ -9,7 +9,7 @@ from hch.turns import Form, Turn
 from hch.values import fingerprint
 from store.learners import checks
 from store.learners.settings import LearnerSettings
-from workers.studies.seam import Scene
+from workers.studies.run import Run
 
 
 def obeys(settings: LearnerSettings, guess: Guess, turn_id: str) -> bool:
@@ -19,13 +19,13 @@ def obeys(settings: LearnerSettings, guess: Guess, turn_id: str) -> bool:
 
 
 def record(
-    scene: Scene, check_id: str, transcript: Transcript, turn: Turn, guess: Guess, *, by: str, sure: bool
+    run: Run, check_id: str, transcript: Transcript, turn: Turn, guess: Guess, *, by: str, sure: bool
 ) -> None:
     """Keep a guess, to be scored when its turn is settled."""
-    where = {"_id": check_id, "study": scene.study.id, "key": turn.key(transcript), "screen": transcript[-1]}
+    where = {"_id": check_id, "study": run.study.id, "key": turn.key(transcript), "screen": transcript[-1]}
     what = {"guess": guess.action, "meaning": meaning(turn.form, guess.action), "by": by}
     why = {"confidence": guess.confidence, "sure": sure, "explanation": guess.explanation}
-    checks.add(scene.db, where | what | why)
+    checks.add(run.db, where | what | why)
 
 
 def meaning(form: Form, action: str) -> str:

@@ -15,23 +15,22 @@ from store.learners.settings import LANGUAGE_MODEL
 from store.studies.records import Entry
 from workers.learners import language_model, loading, oversight
 from workers.learners.kinds import Chosen
-from workers.studies import seam
-from workers.studies.seam import Scene
+from workers.studies import hooks
+from workers.studies.run import Run
 
 LESSONS_AT_ONCE = 200
 
 
-def advise(scene: Scene, transcript: Transcript, turn: Turn) -> seam.Guess | None:
-    settings = scene.study.settings
-    name_turn = scene.shared_turn_id if settings.memo else scene.own_turn_id
-    turn_id = name_turn(transcript, turn)
-    guess, by = _guess(scene, transcript, turn)
+def advise(run: Run, transcript: Transcript, turn: Turn) -> hooks.Guess | None:
+    settings = run.study.settings
+    turn_id = run.turn_id(turn.key(transcript), shared=settings.memo)
+    guess, by = _guess(run, transcript, turn)
     if guess is None:
         return None
     if oversight.obeys(settings.learner, guess, turn_id):
-        return seam.Guess(guess.action, by, guess.explanation, guess.lessons)
+        return hooks.Guess(guess.action, by, guess.explanation, guess.lessons)
     sure = guess.confidence >= settings.learner.threshold
-    oversight.record(scene, turn_id, transcript, turn, guess, by=by, sure=sure)
+    oversight.record(run, turn_id, transcript, turn, guess, by=by, sure=sure)
     return None
 
 
@@ -44,39 +43,39 @@ def hear(context: Context, entry: Entry) -> None:
         checks.score(db, entry.study, entry.key, entry.id, entry.action, meaning)
     for model in listening:
         if model["kind"] != LANGUAGE_MODEL:
-            models.add_lessons(db, model["_id"], _lessons([entry]))
+            models.add_lessons(db, entry.study, model["_id"], _lessons([entry]))
 
 
-def _guess(scene: Scene, transcript: Transcript, turn: Turn) -> tuple[Guess | None, str]:
-    model = _model(scene, turn)
+def _guess(run: Run, transcript: Transcript, turn: Turn) -> tuple[Guess | None, str]:
+    model = _model(run, turn)
     if model["kind"] == LANGUAGE_MODEL:
-        guess = None if scene.resumed else language_model.guess(scene, transcript, turn)
-        return guess, scene.study.settings.learner.llm_model
+        guess = None if run.resumed else language_model.guess(run, transcript, turn)
+        return guess, run.study.settings.learner.llm_model
     if "filled" not in model:
-        model = _filled(scene, model)
-    return loading.guess(scene.db, model, transcript, turn, scene.keep_alive), loading.label(model)
+        model = _filled(run, model)
+    return loading.guess(run.db, model, transcript, turn, run.keep_alive), loading.label(model)
 
 
-def _model(scene: Scene, turn: Turn) -> Document:
+def _model(run: Run, turn: Turn) -> Document:
     """Each place and kind of turn has a model, as it has a part of the memo."""
-    kind = scene.study.settings.learner.kind
-    name = {"study": scene.study.id, "kind": kind, "place": turn.place, "form": turn.form.kind}
+    kind = run.study.settings.learner.kind
+    name = {"study": run.study.id, "kind": kind, "place": turn.place, "form": turn.form.kind}
     model_id = fingerprint(repr(name))
-    found = models.consult(scene.db, model_id)
-    return found or models.create(scene.db, model_id, Chosen(kind), routed=True, **name)
+    found = models.consult(run.db, model_id)
+    return found or models.create(run.db, model_id, Chosen(kind), routed=True, **name)
 
 
-def _filled(scene: Scene, model: Document) -> Document:
+def _filled(run: Run, model: Document) -> Document:
     """A learner that is switched on late begins with all that people have done."""
-    db, model_id = scene.db, model["_id"]
-    everything = memo.taught(scene.context, scene.study.id)
+    db, model_id = run.db, model["_id"]
+    everything = memo.taught(run.context, run.study.id)
     while some := list(islice(everything, LESSONS_AT_ONCE)):
         ours = (
             each for each in some if (list(each.place), each.form.kind) == (model["place"], model["form"])
         )
-        models.add_lessons(db, model_id, _lessons(ours))
+        models.add_lessons(db, run.study.id, model_id, _lessons(ours))
         models.publish(db, model_id)
-        scene.keep_alive()
+        run.keep_alive()
     models.mark_filled(db, model_id)
     return models.get(db, model_id)
 

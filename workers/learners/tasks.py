@@ -5,12 +5,12 @@ from hch.imitation.learning import Advise, Follow, Teach
 from store.learners.tables import MODELS
 from workers.jobs import handles
 from workers.learners import agents, routed, training
-from workers.studies import seam
+from workers.studies import hooks
 
 handles(MODELS)(training.train)
-seam.advises(routed.advise)
-seam.on_entry(routed.hear)
-seam.on_retraction(training.forget)
-seam.performs(Advise, Queue.LEARNERS)(agents.advise)
-seam.performs(Follow)(agents.follow)
-seam.performs(Teach)(agents.teach)
+hooks.advises(routed.advise)
+hooks.on_entry(routed.hear)
+hooks.on_retraction(training.forget)
+hooks.performs(Advise, Queue.LEARNERS)(agents.advise)
+hooks.performs(Follow)(agents.follow)
+hooks.performs(Teach)(agents.teach)

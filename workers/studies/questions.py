@@ -1,10 +1,10 @@
-"""The job that starts, feeds and stops a question's tree."""
+"""The job of a question: it begins each revision, cancels the older ones, and holds its asks at the cap."""
 
 import logging
 from typing import Any
 
-from broker_config.queues import Queue
 from hch.agent import Agent
+from hch.effects import Call
 from hch.expressions import parse_agent
 from hch.turns import Turn
 from hch.values import dump
@@ -12,26 +12,35 @@ from service.context import Context
 from service.studies.openings import as_message, as_text
 from store.database import Database, Document
 from store.jobs import Lease
-from store.studies import asks, questions, studies, values
-from workers.studies.scene import new_ask, shown
+from store.studies import asks, questions, values
+from store.studies.questions import Progress
+from store.studies.tables import ASKS
+from store.writes import read, written
+from workers.studies.run import new_ask
 
 log = logging.getLogger(__name__)
 
 
 def tend_question(context: Context, lease: Lease) -> None:
     db, question = context.db, lease.document
-    revision, status = question["revision"], question["status"]
+    study_id, revision, status = question["study"], question["revision"], question["status"]
     if status == "cancelled":
         asks.cancel_revisions(db, lease.id, up_to=revision)
         log.info("the question is cancelled")
         return
     if question.get("begun") != revision:
-        asks.cancel_revisions(db, lease.id, up_to=revision - 1)
-        asks.add(db, [_root(db, question)])
+        if revision > 1:
+            asks.cancel_revisions(db, lease.id, up_to=revision - 1)
+        ASKS.add(db, [_root(db, question)], lease.queue)
         log.info("revision %d has begun", revision)
-    stopped = status == "capped" or studies.get(db, question["study"]).paused
-    more = not stopped and asks.release(db, lease.id)
-    lease.commit({"$set": {"begun": revision}}, again=Queue.ASKS if more else None)
+    if question["turns"] and asks.any_capped(db, lease.id, revision):
+        if read(Progress, question).turns_left > 0:
+            asks.lift_cap(db, study_id, lease.id)
+        else:
+            asks.hold_at_cap(db, study_id, lease.id)
+            if questions.stop_at_cap(db, lease.id):
+                log.info("revision %d has stopped at its turn cap", revision)
+    questions.mark_begun(lease, revision)
 
 
 def give_up(context: Context, lease: Lease, cause: str) -> None:
@@ -43,7 +52,7 @@ def _root(db: Database, question: Document) -> Document:
     agent: Agent[Any] = parse_agent(question["agent"], question["budget"])
     observation = (as_message if agent.on_messages else as_text)(question["text"], question["context"])
     call = (agent, observation, Turn())
-    values.save(db, call)
-    lineage = {"study": question["study"], "question": question["_id"], "revision": question["revision"]}
-    place = {"parent": None, "fork": 0, "index": 0, "depth": 0, "cancellable": False, "created": db.now()}
-    return {**new_ask(lineage, asks.ROOT, dump(call), shown(observation)), **place}
+    values.save(db, question["study"], call)
+    root = new_ask(db.now(), question["study"], question["_id"], question["revision"], asks.ROOT, Call(*call))
+    root.call = dump(call)
+    return written(root)

@@ -1,32 +1,34 @@
-"""The job of a retraction."""
+"""The job of a retraction. It repeats until a round changes nothing, and a run that turns out to have used a
+fallen entry wakes it."""
 
 import logging
 
 from broker_config.queues import Queue
 from service import logs
 from service.context import Context
-from service.studies.retraction import _Strike, _strike, _strikes, _Taint
+from service.studies.retraction import Removal, Taint, removals
+from store.database import Database
 from store.jobs import Lease
-from store.studies import entries, questions, studies
-from workers.studies import seam
+from store.studies import asks, claims, entries, questions, retractions, studies
+from workers.studies import hooks
 
 log = logging.getLogger(__name__)
 
 
 def carry_out(context: Context, lease: Lease) -> None:
     db, retraction = context.db, lease.document
-    if "struck" not in retraction:
-        struck = [
-            _strike(db, lease, each) for each in _strikes(db, retraction["entry"], retraction["participant"])
-        ]
-        lease.commit({"$set": {"struck": True}} if all(struck) else None, again=Queue.ASKS)
+    if "removed" not in retraction:
+        named = list(removals(db, retraction["entry"], retraction["participant"]))
+        if sum(_remove(db, lease, each) for each in named) == len(named):
+            retractions.mark(lease, "removed")
+        lease.commit(again=Queue.ASKS)
         return
     fallen = entries.fallen_by(db, lease.id)
-    taint = _Taint.of(db, fallen, lease)
+    taint = Taint.of(db, fallen, lease)
     for turn in taint.derived.values():
-        _strike(db, lease, _Strike(turn, [], falls=True))
-    studies.count_strike(db, retraction["study"])
-    for listener in seam.retraction_listeners:
+        _remove(db, lease, Removal(turn, [], falls=True))
+    studies.count_retraction(db, retraction["study"])
+    for listener in hooks.retraction_listeners:
         listener(context, retraction["study"], [*fallen, *taint.derived])
     revised = questions.current(db, set(taint.steps))
     for question_id, revision in revised.items():
@@ -34,7 +36,14 @@ def carry_out(context: Context, lease: Lease) -> None:
             with logs.about(question_id):
                 log.info("retraction %s has ended revision %d", lease.id, revision)
         lease.renew()
+    asks.call_for_release(db, retraction["study"])
     if revised or taint.derived:
         lease.commit(again=Queue.ASKS)
     else:
-        lease.commit({"$min": {"finished": db.now()}})
+        retractions.mark(lease, "finished")
+
+
+def _remove(db: Database, lease: Lease, removal: Removal) -> bool:
+    lease.renew()
+    claims.credit(db, removal.answers, [{"retraction": lease.id}] * len(removal.answers))
+    return entries.remove(db, removal.turn, removal.people, lease.id, falls=removal.falls)

@@ -1,117 +1,160 @@
-"""What each effect of `hch` means on the cluster. Above all, who gives an action when a person's is needed:
-an earlier revision, the memo, a learner that is sure, or else the crowd."""
+"""Who gives an action when a person's is needed: an earlier revision, the memo, a learner that is sure, or
+else the crowd. The other effects of `hch` are here too, but for a fork."""
 
 from broker_config.queues import Queue
 from hch.agent import MAX_MISTAKES
-from hch.effects import Ask, Consult, CountTurn, Escalate, Report
+from hch.effects import Consult, CountTurn, Escalate, Report
 from hch.errors import Mistake
+from hch.history import Transcript
 from hch.memo import Memorise, Recall
-from hch.values import fingerprint
-from store.studies import asks, entries, steps, values
-from workers.studies import seam
-from workers.studies.scene import Scene, Suspend
+from hch.turns import Turn
+from store.studies import asks, claims, entries, steps
+from store.studies.turns import StoredTurn, ids
+from store.writes import written
+from workers.studies import hooks, loops
+from workers.studies.run import Run, Suspend, step_mark
 
 
-@seam.performs(Consult)
-@seam.performs(Escalate)
-def _consult(scene: Scene, effect: Consult) -> str:
-    waiting = scene.ask["turn"] if scene.resumed else None
-    name_turn = scene.shared_turn_id if scene.study.settings.memo else scene.own_turn_id
-    turn_id = waiting or name_turn(effect.transcript, effect.turn)
-    action = None if waiting else _as_before(scene, effect)
+@hooks.performs(Consult)
+@hooks.performs(Escalate)
+def _consult(run: Run, effect: Consult) -> str:
+    turn, transcript = effect.turn, _clear_of_loops(run, effect)
+    may_guess = type(effect) is Consult and transcript is effect.transcript
+    if run.resumed and run.waited and _stays(run, run.waited, turn.key(transcript)):
+        action = _as_settled(run, transcript, turn, run.waited if run.waited.entry else None)
+        if action is None and may_guess and run.queue == Queue.LEARNERS:  # Training wakes it there.
+            action = _as_advised(run, transcript, turn)
+        if action is None:
+            raise Suspend(event="need_turn")
+        _leave_turn(run, is_settled=bool(run.waited.entry))
+        return action
+    _leave_turn(run, is_settled=False)
+    turn_id = run.turn_id(turn.key(transcript), shared=run.study.settings.memo)
+    action = _as_before(run, transcript, turn)
+    if action is None and (run.study.settings.memo or run.ask.revision > 1):
+        action = _as_settled(run, transcript, turn, entries.look_up(run.db, run.study, turn_id))
+    if action is None and may_guess:
+        action = _as_advised(run, transcript, turn)
     if action is None:
-        action = _as_settled(scene, effect, turn_id)
-    offered_again = scene.lease.queue == Queue.LEARNERS  # Training wakes a waiting ask there.
-    if action is None and (offered_again or not waiting) and not isinstance(effect, Escalate):
-        action = _as_advised(scene, effect)
-        if action is not None and waiting:
-            scene.outbox.left = waiting
-    if action is None:
-        scene.outbox.turn = scene.turn_row(turn_id, effect.transcript, effect.turn)
-        raise Suspend
+        _open(run, run.new_turn(turn_id, transcript, turn), is_first=len(transcript) == 1)
+        raise Suspend(event="need_turn")
     return action
 
 
-def _as_before(scene: Scene, effect: Consult) -> str | None:
+def _clear_of_loops(run: Run, effect: Consult | Recall) -> Transcript:
+    """The transcript, with a warning for each action after it that has led back here."""
+    transcript, settings = effect.transcript, run.study.settings
+    if settings.memo or settings.routing == "learner" or Recall in map(type, (effect, *run.effects)):
+        trail = set(run.ask.trail or ())
+        while trail.intersection(signs := loops.signs(run.ask.content, transcript, effect.turn)):
+            transcript = loops.warned(transcript)
+        run.ask.signs = signs
+    return transcript
+
+
+def _stays(run: Run, waited: StoredTurn, key: str) -> bool:
+    """Once the memo is switched on or off, an ask keeps only a turn of its own that people have begun."""
+    is_shared = waited.id != run.turn_id(key, shared=False)
+    return is_shared == run.study.settings.memo or (waited.ask == run.ask.id and waited.takers > 0)
+
+
+def _leave_turn(run: Run, *, is_settled: bool) -> None:
+    if run.ask.turn and not is_settled:
+        run.slice.outbox.left.append(run.ask.turn)
+    run.ask.turn = None
+
+
+def _open(run: Run, turn: StoredTurn, *, is_first: bool) -> None:
+    """It is kept for those who have answered for the same agent, since they have read its transcript."""
+    if (last := run.waited) and last.agent == turn.agent:
+        turn.keepers = [*last.keepers, *(each.participant for each in last.answers)]
+    elif not (is_first and turn.kind == "commands"):
+        turn.keepers = claims.answerers(run.db, turn.question, turn.agent)
+    if run.study.settings.assignment == "isolation":
+        turn.barred = ids(claims.outsiders(run.db, turn.question, turn.agent))
+    run.ask.turn, run.ask.agent = turn.id, turn.agent
+    run.slice.outbox.turns.append(written(turn))
+
+
+def _as_before(run: Run, transcript: Transcript, turn: Turn) -> str | None:
     """A new revision repeats each step of the old one that nothing retracted has touched."""
-    earlier = asks.earlier_ids(scene.ask)
-    step = earlier and steps.latest(scene.db, earlier, scene.position, effect.turn.key(effect.transcript))
-    if not step or entries.falls(scene.db, step["entries"]):
+    earlier = [asks.ask_id(run.ask.question, each, run.ask.path) for each in range(1, run.ask.revision)]
+    step = earlier and steps.latest(run.db, earlier, run.position, turn.key(transcript))
+    if not step or entries.falls(run.db, step["entries"]):
         return None
     given = {name: step[name] for name in ("source", "by", "explanation", "entries", "authors")}
-    scene.note(effect.transcript, effect.turn, step["action"], **given, repeated=True)
+    run.note(transcript, turn, step["action"], **given, repeated=True)
     return str(step["action"])
 
 
-def _as_settled(scene: Scene, effect: Consult | Recall, turn_id: str) -> str | None:
+def _as_settled(run: Run, transcript: Transcript, turn: Turn, settled: StoredTurn | None) -> str | None:
     """A merged turn is a person's step for the ask that it was opened for, and a memo hit for the others."""
-    turn = entries.look_up(scene.db, scene.study, turn_id)
-    if turn is None:
+    if settled is None:
         return None
-    ours = turn["memo"] is None or (scene.resumed and turn["ask"] == scene.ask_id)
-    given = {"source": "person" if ours and turn["authors"] else "memo", "authors": turn["authors"]}
-    scene.note(effect.transcript, effect.turn, turn["action"], entries=[turn["entry"]], **given)
-    return str(turn["action"])
+    ours = settled.authors and (settled.memo is None or (run.resumed and settled.ask == run.ask.id))
+    run.note(
+        transcript,
+        turn,
+        settled.action,
+        "person" if ours else "memo",
+        [settled.entry],
+        authors=settled.authors,
+    )
+    return settled.action
 
 
-def _as_advised(scene: Scene, effect: Consult) -> str | None:
+def _as_advised(run: Run, transcript: Transcript, turn: Turn) -> str | None:
     """The ask moves to the learners' queue and is routed afresh there, so the memo is the first learner."""
-    if scene.study.settings.routing != "learner":
+    if run.study.settings.routing != "learner":
         return None
-    seam.move_to(scene, Queue.LEARNERS)
-    turn = effect.turn
+    run.move_to(Queue.LEARNERS)
     for _ in range(MAX_MISTAKES):
-        guess = next(filter(None, (advise(scene, effect.transcript, turn) for advise in seam.advisers)), None)
-        if guess is None or entries.falls(scene.db, guess.rests_on):
+        guess = next(filter(None, (advise(run, transcript, turn) for advise in hooks.advisers)), None)
+        if guess is None or entries.falls(run.db, guess.rests_on):
             break
         try:
             action = turn.form.check(guess.action)
         except Mistake as mistake:
-            scene.count_turn()
+            run.count_turn()
             turn = turn.after_mistake(guess.action, str(mistake))
         else:
-            why = {"by": guess.model, "explanation": guess.explanation}
-            scene.note(effect.transcript, turn, action, source="learner", entries=guess.rests_on, **why)
+            run.note(
+                transcript,
+                turn,
+                action,
+                "learner",
+                guess.rests_on,
+                by=guess.model,
+                explanation=guess.explanation,
+            )
             return action
     return None
 
 
-@seam.performs(Ask)
-def _fork(scene: Scene, effect: Ask) -> tuple[object, ...]:
-    if effect.calls and not scene.resumed:
-        scene.add_children(effect.calls, cancellable=effect.cancellable)
-        raise Suspend
-    children = asks.children(scene.db, scene.ask_id, scene.position)
-    if not all("result" in child or "cancelled" in child for child in children):
-        raise Suspend
-    if not effect.cancellable and any("cancelled" in child for child in children):
-        raise Suspend  # Only with all around it, so this ask is about to be cancelled too.
-    return tuple(
-        None if "cancelled" in child else values.load(scene.db, child["result"]) for child in children
-    )
+@hooks.performs(CountTurn)
+def _count_turn(run: Run, effect: CountTurn) -> None:
+    run.count_turn()
 
 
-@seam.performs(CountTurn)
-def _count_turn(scene: Scene, effect: CountTurn) -> None:
-    scene.count_turn()
-
-
-@seam.performs(Report)
-def _report(scene: Scene, effect: Report) -> None:
+@hooks.performs(Report)
+def _report(run: Run, effect: Report) -> None:
     """An action that was just noted, with whoever really gave it, is not shown a second time."""
-    if scene.noted != fingerprint(repr((effect.observation, effect.action))):
+    if run.ask.noted != step_mark(effect.observation, effect.action):
         given = {"source": "agent", "by": effect.author, "explanation": effect.explanation}
-        scene.add_step(effect.observation, effect.action, **given)
-    scene.noted = None
+        run.add_step(effect.observation, effect.action, **given)
+    run.ask.noted = None
 
 
-@seam.performs(Recall)
-def _recall(scene: Scene, effect: Recall) -> str | None:
-    return _as_settled(scene, effect, scene.shared_turn_id(effect.transcript, effect.turn))
+@hooks.performs(Recall)
+def _recall(run: Run, effect: Recall) -> str | None:
+    transcript = _clear_of_loops(run, effect)
+    settled = entries.look_up(run.db, run.study, run.turn_id(effect.turn.key(transcript), shared=True))
+    return _as_settled(run, transcript, effect.turn, settled)
 
 
-@seam.performs(Memorise)
-def _memorise(scene: Scene, effect: Memorise) -> None:
+@hooks.performs(Memorise)
+def _memorise(run: Run, effect: Memorise) -> None:
     recall = Recall(effect.memo, effect.transcript, effect.turn)
-    since = max(position for position, each in enumerate(scene.effects, scene.start) if each == recall)
-    scene.derive(effect.transcript, effect.turn, effect.action, since, shared=True)
+    since = max(position for position, each in enumerate(run.effects, run.ask.start) if each == recall)
+    turn_id = run.turn_id(effect.turn.key(effect.transcript), shared=True)
+    run.derive(effect.transcript, effect.turn, effect.action, since, turn_id)

@@ -1,195 +1,159 @@
-"""The job of an ask: run its agent until it must wait, record how far it got, then publish what follows.
+"""The job of an ask: run until a person or a learner is needed, record how far it got, and publish that.
 
 - An ask's document holds a checkpoint and the results of the effects since. Replaying those brings the agent
   back to where it was, in any process.
-- A run writes nothing but values until it is recorded, in one write under the lease, with its outbox.
+- New children run in the same task, depth first. One that must wait, or that the slice has no time for, is
+  left as a document that its own task takes up.
+- A slice writes only values and counts until it is recorded with its outbox, in one write under the lease.
 - Every write that publishes an outbox is safe to repeat, and the outbox stays until all are made. So a worker
   that dies leaves the rest to the next, and one that has lost its lease can only do what was decided.
-- A run is short. A long one goes to the back of the queue, and holds up nobody.
 """
 
-import logging
+from collections.abc import Generator, Iterator
 
 from broker_config.queues import Queue
 from hch.agent import Acted
-from hch.effects import Call, Effect
+from hch.effects import Ask, Call
 from service.context import Context
-from store.database import Database, Document
+from store.database import Database
 from store.jobs import Lease
-from store.studies import asks, entries, questions, retractions, steps, studies, turns, values
-from store.studies.tables import RETRACTIONS, TURNS
-from workers.studies import routing, seam  # noqa: F401  (routing registers its handlers)
-from workers.studies.scene import Outbox, Scene, Suspend, shown
-
-MAX_STEPS_PER_RUN = 50
-MAX_EFFECTS_PER_RUN = 500
-MAX_TEXT_PER_RUN = 200_000
-
-log = logging.getLogger(__name__)
+from store.studies import asks, questions, values
+from store.studies.asks import LIFECYCLE, StoredAsk
+from store.studies.tables import ASKS, TURNS
+from store.writes import read, written
+from workers.studies import hooks, publishing, routing  # noqa: F401  (routing registers its handlers)
+from workers.studies.run import Run, Slice, Suspend, shown
 
 
 def run_ask(context: Context, lease: Lease) -> None:
-    db, ask = context.db, lease.document
-    if "outbox" in ask:
-        _publish(db, ask, Outbox(**ask["outbox"]))
-        lease.commit({"$unset": {"outbox": ""}}, again=Queue.ASKS)
-    elif "result" not in ask or "cancelled" in ask:
-        question = questions.state(db, ask["question"])
-        if "cancelled" in ask or not _is_current(ask, question):
-            _wind_up(db, lease)
-        elif ask["revision"] > 1 and ask["cancellable"] and ask["start"] == 0 and asks.was_dropped(db, ask):
-            asks.drop(db, lease.id)
+    db, ask = context.db, read(StoredAsk, lease.document)
+    if ask.outbox is not None:
+        publishing.publish(db, ask, lease.queue)
+        asks.end_run(lease, again=lease.queue)
+    elif ask.state != "answered" and (found := questions.surroundings(db, ask)):
+        question, study, waited = found
+        if ask.state == "cancelled" or not question.is_at(ask.revision):
+            _wind_up(db, lease, ask)
+        elif study.paused:
+            asks.park(lease)
         else:
-            turns_left = question["turn_cap"] - question["turns"]
-            _advance(Scene(context, lease, studies.get(db, ask["study"]), turns_left))
+            call = Call(*values.load(db, str(ask.call)))
+            _work(Run(Slice(context, lease, study, question), ask, call, waited))
 
 
 def give_up(context: Context, lease: Lease, cause: str) -> None:
-    ask = lease.document
-    if lease.renew({"$set": {"failure": ascii(cause)[1:-1][:2000]}}):
-        questions.fail(context.db, ask["question"], cause, ask["revision"])
+    if asks.note_failure(lease, cause):
+        questions.fail(context.db, lease.document["question"], cause, lease.document["revision"])
 
 
-def _is_current(ask: Document, question: Document) -> bool:
-    return bool(ask["revision"] == question["revision"] and question["status"] != "cancelled")
-
-
-def _wind_up(db: Database, lease: Lease) -> None:
-    ask = lease.document
-    lease.renew({"$set": {"cancelled": True}})
-    for _ in asks.cancel_below(db, lease.id):
+def _wind_up(db: Database, lease: Lease, ask: StoredAsk) -> None:
+    for _ in asks.cancel_from(db, ask.id):
         lease.renew()
-    if "turn" in ask:
-        TURNS.wake(db, ask["turn"])
-    if "dropped" in ask:
-        asks.tell_parent(db, ask)
-    _end_failure(db, ask)
+    if ask.turn:
+        TURNS.wake(db, ask.turn)
+    if ask.dropped:
+        asks.tell_parent(db, ask, Queue.HUMANS)
+    if ask.failure:
+        _end_failure(db, ask)
 
 
-def _end_failure(db: Database, ask: Document) -> None:
-    if "failure" in ask and not asks.any_failed(db, ask["question"], ask["revision"]):
-        questions.recover(db, ask["question"], ask["revision"])
+def _end_failure(db: Database, ask: StoredAsk) -> None:
+    if not asks.others_failed(db, ask):
+        questions.recover(db, ask.question, ask.revision)
 
 
-def _advance(scene: Scene) -> None:
-    db, ask, lease = scene.db, scene.ask, scene.lease
-    replay, pause = _Replay(scene), Suspend()
+def _work(run: Run) -> None:
+    db, work, ask, lease = run.db, run.slice, run.ask, run.slice.lease
+    stack = [_advance(run)]
+    while stack:  # A list, so that the depth of the tree takes none of Python's stack.
+        if child := next(stack[-1], None):
+            stack.append(_advance(child))
+        else:
+            stack.pop()
+    if ask.failure:
+        _end_failure(db, ask)
+    stored = values.save(db, ask.study, work.unsaved) + work.length
+    ask.outbox, ask.failure = vars(work.outbox), None
+    if work.turns and not questions.spend(db, ask.question, ask.revision, work.turns, stored):
+        lease.commit(again=lease.queue)  # Another task took the last turns, or the revision is over.
+    elif asks.record(lease, ask, run.pause.event):
+        publishing.publish(db, ask, lease.queue)
+        asks.end_run(lease, run.pause.queue, run.pause.delay)
+
+
+def _advance(run: Run) -> Iterator[Run]:
+    """Take an ask as far as it can go now, and update its record. Yields each child that is to run first."""
+    ask, work = run.ask, run.slice
+    results = [values.load(run.db, each) for each in ask.results or ()]
     try:
-        progress = _finished(scene, replay.to_end())
-    except Suspend as suspension:
-        progress, pause = replay.checkpoint(), suspension
-        waits = scene.resumed or scene.outbox.children or scene.outbox.turn
-        progress["waits_at"] = scene.position if waits else None
-    if scene.turns and not questions.spend(db, scene.question_id, ask["revision"], scene.turns):
-        lease.commit(again=lease.queue)  # Another ask took the last turns, or the revision is over.
-    elif _record(scene, progress):
-        _publish(db, ask, scene.outbox)
-        lease.commit({"$unset": {"outbox": ""}}, again=pause.queue, delay=pause.delay)
+        while isinstance(outcome := (yield from _step(run, results)), Call):
+            ask.start, run.call, run.effects, results = run.position, outcome, [], []
+    except Suspend as pause:
+        run.pause, call = pause, run.call
+        ask.call = work.dump((call.agent, call.observation, call.turn))
+        ask.results = [work.dump(each) for each in results]
+    else:
+        run.acted, run.pause.event = outcome, "reply"
+        ask.result, ask.reply, ask.finished = work.dump(outcome), shown(outcome[0]), run.db.now()
+        ask.call = ask.results = ask.trail = ask.signs = ask.content = ask.noted = None
+        work.length += len(ask.reply)
+        if not ask.parent:
+            work.outbox.answer = str(outcome[0])
+    ask.state = LIFECYCLE.target(run.pause.event)
 
 
-class _Replay:
-    """Drives an ask's agent: through the recorded results first, and then on, through the handlers."""
-
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-        self._call = Call(*values.load(scene.db, scene.ask["call"]))
-        self._results = [values.load(scene.db, each) for each in scene.ask["results"]]
-        self._performed = 0
-
-    def to_end(self) -> Acted[object]:
-        while isinstance(outcome := self._step(), Call):
-            self._call, self._results = outcome, []
-            self._scene.start, self._scene.effects = self._scene.position, []
-        return outcome
-
-    def checkpoint(self) -> Document:
-        scene, call = self._scene, self._call
-        results = [scene.dump(each) for each in self._results]
-        dumped = scene.dump((call.agent, call.observation, call.turn))
-        return {"call": dumped, "start": scene.start, "results": results, "noted": scene.noted}
-
-    def _step(self) -> Acted[object] | Call:
-        call, effects, result = self._call, self._scene.effects, None
-        step = call.agent.step(call.observation, call.turn)
-        while True:
-            try:
-                effect = step.send(result)
-            except StopIteration as stop:
-                outcome: Acted[object] | Call = stop.value
-                return outcome
-            if len(effects) == len(self._results):
-                self._results.append(self._perform(effect))
-            result = self._results[len(effects)]
-            effects.append(effect)
-
-    def _perform(self, effect: Effect) -> object:
-        scene = self._scene
-        if scene.study.paused:
-            scene.outbox.parked = True
-            raise Suspend
-        if self._performed >= MAX_EFFECTS_PER_RUN or _is_full(scene.outbox):
-            raise Suspend(Queue.ASKS)
-        self._performed += 1
-        return seam.perform(scene, effect)
+def _step(run: Run, results: list[object]) -> Generator[Run, None, Acted[object] | Call]:
+    """Drive one step of the agent: through the recorded results first, and then on, through the handlers."""
+    step, result = run.call.agent.step(run.call.observation, run.call.turn), None
+    while True:
+        try:
+            effect = step.send(result)
+        except StopIteration as stop:
+            outcome: Acted[object] | Call = stop.value
+            return outcome
+        if len(run.effects) == len(results):
+            if run.slice.is_over() or not (run.queue or _runs_children(run.slice)):
+                raise Suspend(Queue.ASKS)
+            run.slice.effects += 1
+            results.append(
+                (yield from _fork(run, effect)) if type(effect) is Ask else hooks.perform(run, effect)
+            )
+        result = results[len(run.effects)]
+        run.effects.append(effect)
 
 
-def _is_full(outbox: Outbox) -> bool:
-    """An entry is published at once, since the next effect may look for it."""
-    text = sum(len(step["observation"]) + len(step["action"]) for step in outbox.steps)
-    return bool(outbox.entries) or len(outbox.steps) >= MAX_STEPS_PER_RUN or text >= MAX_TEXT_PER_RUN
+def _runs_children(work: Slice) -> bool:
+    """After a failed attempt each child gets a task, so that only the one at fault fails."""
+    return work.lease.attempt == 1 and not work.study.settings.task_per_ask
 
 
-def _finished(scene: Scene, acted: Acted[object]) -> Document:
-    reply = shown(acted[0])
-    scene.outbox.answer = reply if scene.ask["parent"] else str(acted[0])
-    return {"result": scene.dump(acted), "reply": reply, "finished": scene.db.now(), "results": []}
+def _fork(run: Run, effect: Ask) -> Generator[Run, None, tuple[object, ...]]:
+    if run.resumed:
+        found = asks.children(run.db, run.ask.id, run.position)
+        outcomes = [(state, result and values.load(run.db, result)) for state, result in found]
+    else:
+        children = run.children(effect.calls, cancellable=effect.cancellable)
+        dropped = asks.dropped(run.db, run.ask.question) if run.ask.revision > 1 else ()
+        for child in children:
+            if (child.ask.path, child.ask.text) in dropped:
+                child.ask.state, child.ask.dropped = LIFECYCLE.target("cancel"), True
+            else:
+                yield child
+            _leave(child)
+        outcomes = [(child.ask.state, child.acted) for child in children]
+    # Only an ask that is about to be cancelled itself has a cancelled child that it cannot do without.
+    ended = ("answered", "cancelled") if effect.cancellable else ("answered",)
+    if sum(state in ended for state, _ in outcomes) < len(effect.calls):
+        raise Suspend(event="fork")
+    return tuple(acted for _, acted in outcomes)
 
 
-def _record(scene: Scene, progress: Document) -> bool:
-    values.save(scene.db, scene.unsaved)
-    outbox, gone = scene.outbox, {"failure": ""}
-    if outbox.turn:
-        progress |= {"turn": outbox.turn["_id"], "agent": outbox.turn["agent"]}
-    elif not scene.resumed or "result" in progress:
-        gone["turn"] = ""
-    if outbox.parked:
-        progress["parked"] = True
-    update = {"$set": {**progress, "outbox": vars(outbox)}, "$unset": gone, "$inc": {"turns": scene.turns}}
-    return scene.lease.renew(update)
-
-
-def _publish(db: Database, ask: Document, outbox: Outbox) -> None:
-    question_id, revision = ask["question"], ask["revision"]
-    doubtful = steps.add(db, outbox.steps)
-    for each in outbox.entries:
-        entries.derive(db, **each)
-    _report_retracted(db, ask, outbox, sorted(doubtful))
-    _end_failure(db, ask)
-    if outbox.children:
-        asks.add(db, outbox.children)
-    if outbox.left:
-        TURNS.wake(db, outbox.left)
-    if outbox.turn:
-        turns.need(db, outbox.turn)
-    if outbox.capped and questions.stop_at_cap(db, question_id):
-        log.info("revision %d has stopped at its turn cap", revision)
-    if outbox.parked:
-        asks.call_for_release(db, question_id)
-    if outbox.answer is not None and ask["parent"]:
-        asks.tell_parent(db, ask)
-    elif outbox.answer is not None:
-        taken = asks.count_turns(db, question_id, revision)
-        if questions.answer(db, question_id, revision, outbox.answer, taken):
-            log.info("revision %d is answered", revision)
-
-
-def _report_retracted(db: Database, ask: Document, outbox: Outbox, used: list[str]) -> None:
-    """A retraction marks and then looks for uses; a run uses and then looks for marks. One sees the other."""
-    found = set()
-    for turn_id, retraction_id in entries.falls(db, used):
-        TURNS.wake(db, turn_id)  # It may have opened again for this ask, which waits no more.
-        found.add(retraction_id)
-    if outbox.entries and not _is_current(ask, questions.state(db, ask["question"])):
-        found = retractions.of_study(db, ask["study"])
-    for retraction_id in sorted(found):
-        RETRACTIONS.wake(db, retraction_id)
+def _leave(child: Run) -> None:
+    """Put a child in the outbox. The questions of a study that have had the fewest turns go on first."""
+    work, queue = child.slice, child.pause.queue
+    row = written(child.ask)
+    if queue == Queue.ASKS:
+        row["parked"] = work.question.turns + work.turns
+    elif queue:
+        row["job"] = ASKS.new_job(child.db, queue)
+    work.outbox.asks.append(row)

@@ -1,24 +1,35 @@
-"""The job that makes each change to a study take effect."""
+"""The job of a study: it takes in imports, applies changes to what is open, and deals out its work."""
 
 from broker_config.queues import Queue
 from service.context import Context
+from store.database import Database
 from store.jobs import Lease
 from store.learners import models
-from store.studies import asks, questions, studies, turns
-from store.studies.tables import QUESTIONS
+from store.studies import asks, assignment, claims, questions, studies, turns
+from store.studies.records import Study
 
 
 def tend_study(context: Context, lease: Lease) -> None:
     db, study = context.db, studies.as_study(lease.document)
-    for batch in lease.document.get("batches", ()):
+    for batch in studies.batches(lease):
         for _ in questions.unstage(db, batch):
             lease.renew()
-        lease.renew({"$pull": {"batches": batch}})
-    changes = lease.document["job"]["wakes"]
-    if lease.document.get("tended") != changes:
-        turns.wake_answered(db, study.id, study.settings.answers_per_turn)
-        models.wake_routed(db, study.id)
-        for question_id in [] if study.paused else asks.parked_questions(db, study.id):
-            QUESTIONS.wake(db, question_id)
-    more = not study.paused and questions.start(db, study.id, max(1, asks.room(db, {})))
-    lease.commit({"$set": {"tended": changes}}, again=Queue.ASKS if more else None)
+    for changed in studies.changes(lease):
+        _apply(db, lease, study, changed)
+    more = not study.paused and asks.release(db, study.id) | questions.start(db, study.id, asks.WINDOW)
+    lease.commit(again=Queue.ASKS if more else None)
+
+
+def _apply(db: Database, lease: Lease, study: Study, changed: set[str]) -> None:
+    settings = study.settings
+    turns.wake_answered(db, study.id, settings.answers_per_turn, Queue.ASKS)
+    models.wake_routed(db, study.id, in_use=settings.routing == "learner")
+    if "memo" in changed:
+        asks.park_waiters(db, study.id)
+    if "lease_seconds" in changed:
+        for turn_id, hold in turns.holding(db, study.id):
+            claims.extend(db, turn_id, hold, settings.lease_seconds)
+    if "assignment" in changed and settings.assignment == "isolation":
+        for question_id in assignment.open_questions(db, study.id):
+            assignment.isolate(db, question_id)
+            lease.renew()

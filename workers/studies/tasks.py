@@ -4,12 +4,12 @@ from service.context import Context
 from service.studies import claims
 from store.studies.tables import ASKS, QUESTIONS, RETRACTIONS, STUDIES, TURNS
 from workers.jobs import handles, sweep
-from workers.studies import questions, retraction, running, settling, studies
+from workers.studies import questions, retraction, running, studies, turns
 
 handles(STUDIES)(studies.tend_study)
 handles(QUESTIONS, questions.give_up)(questions.tend_question)
 handles(ASKS, running.give_up)(running.run_ask)
-handles(TURNS, questions.give_up)(settling.tend_turn)
+handles(TURNS, questions.give_up)(turns.tend_turn)
 handles(RETRACTIONS)(retraction.carry_out)
 
 

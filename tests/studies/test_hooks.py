@@ -8,21 +8,21 @@ from tests.studies.lab import Lab
 from tests.support.ledger import pass_time
 from tests.support.post import deliver
 from workers import jobs
-from workers.studies import seam
+from workers.studies import hooks
 
 
 @pytest.fixture
 def lab(context, monkeypatch):
     jobs.kinds()  # The real learners register first, so that they are the ones set aside.
     for name in ("advisers", "entry_listeners", "retraction_listeners"):
-        monkeypatch.setattr(seam, name, [])
+        monkeypatch.setattr(hooks, name, [])
     return Lab(context, routing="learner")
 
 
 def test_the_memo_is_the_first_learner_on_the_learners_queue(lab):
     context = lab.context
     lab.ask("Echo (a)")
-    seam.advises(lambda *_: seam.Guess("reply guessed", "test"))
+    hooks.advises(lambda *_: hooks.Guess("reply guessed", "test"))
     [question] = questions.add(context, lab.id, [NewQuestion("Echo (b)")])
     while not context.bus.depths()["learners"]:
         assert deliver(context, most=1)
@@ -34,10 +34,10 @@ def test_the_memo_is_the_first_learner_on_the_learners_queue(lab):
 
 
 def test_a_guess_is_obeyed_and_never_kept_as_a_persons(lab):
-    @seam.advises
-    def advise(scene, transcript, turn):
-        assert scene.lease.queue == "learners"
-        return seam.Guess("reply yes", "model 7", "It looked easy.") if transcript[-1] == "Easy" else None
+    @hooks.advises
+    def advise(run, transcript, turn):
+        assert run.queue == "learners"
+        return hooks.Guess("reply yes", "model 7", "It looked easy.") if transcript[-1] == "Easy" else None
 
     easy, hard = lab.ask("Easy"), lab.ask("Hard")
     assert lab.answer("reply no") == "Hard"
@@ -51,7 +51,7 @@ def test_a_guess_is_obeyed_and_never_kept_as_a_persons(lab):
 
 def test_after_three_mistakes_a_person_takes_the_turn(lab):
     told = []
-    seam.advises(lambda scene, transcript, turn: told.append(turn.mistakes) or seam.Guess("view #9", "test"))
+    hooks.advises(lambda run, transcript, turn: told.append(turn.mistakes) or hooks.Guess("view #9", "test"))
     question = lab.ask("Well?")
     assert lab.answer("reply fine") == "Well?"
     assert [len(each) for each in told] == [0, 1, 2]
@@ -61,11 +61,11 @@ def test_after_three_mistakes_a_person_takes_the_turn(lab):
 def test_a_learner_that_must_wait_holds_no_worker(lab):
     busy = iter([True, False])
 
-    @seam.advises
+    @hooks.advises
     def advise(*_):
         if next(busy):
-            raise seam.Later(300)
-        return seam.Guess("reply at last", "test")
+            raise hooks.Later(300)
+        return hooks.Guess("reply at last", "test")
 
     question = lab.ask("Well?")
     assert (lab.question(question).status, claims.claim(lab.context, lab.person("ann"))) == ("running", None)
@@ -75,9 +75,9 @@ def test_a_learner_that_must_wait_holds_no_worker(lab):
 
 def test_a_retraction_reaches_the_learner_and_the_guesses_that_rested_on_it(lab):
     lessons, forgotten = [], []
-    seam.on_entry(lambda context, entry: lessons.append(entry))
-    seam.on_retraction(lambda context, study_id, entries: forgotten.extend(entries))
-    seam.advises(lambda *_: lessons and seam.Guess(lessons[-1].action, "test", rests_on=(lessons[-1].id,)))
+    hooks.on_entry(lambda context, entry: lessons.append(entry))
+    hooks.on_retraction(lambda context, study_id, entries: forgotten.extend(entries))
+    hooks.advises(lambda *_: lessons and hooks.Guess(lessons[-1].action, "test", rests_on=(lessons[-1].id,)))
     lab.ask("Taught")
     lab.answer("reply wrong")
     guessed = lab.ask("Guessed")

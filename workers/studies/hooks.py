@@ -10,9 +10,7 @@ from hch.history import Transcript
 from hch.turns import Turn
 from service.context import Context
 from store.studies.records import Entry
-from workers.studies.scene import Later, Scene, Suspend
-
-__all__ = ["Guess", "Later", "Scene", "advises", "on_entry", "on_retraction", "performs"]
+from workers.studies.run import Run
 
 
 @dataclass(frozen=True)
@@ -25,12 +23,12 @@ class Guess:
     rests_on: tuple[str, ...] = ()
 
 
-H = TypeVar("H", bound=Callable[[Scene, Any], object])
-Adviser = Callable[[Scene, Transcript, Turn], Guess | None]
+H = TypeVar("H", bound=Callable[[Run, Any], object])
+Adviser = Callable[[Run, Transcript, Turn], Guess | None]
 OnEntry = Callable[[Context, Entry], None]
 OnRetraction = Callable[[Context, str, Sequence[str]], None]
 
-_handlers: dict[type[Effect], tuple[Callable[[Scene, Any], object], Queue | None]] = {}
+_handlers: dict[type[Effect], tuple[Callable[[Run, Any], object], Queue | None]] = {}
 advisers: list[Adviser] = []
 entry_listeners: list[OnEntry] = []
 retraction_listeners: list[OnRetraction] = []
@@ -49,19 +47,13 @@ def performs(kind: type[Effect], queue: Queue | None = None) -> Callable[[H], H]
     return register
 
 
-def perform(scene: Scene, effect: Effect) -> object:
+def perform(run: Run, effect: Effect) -> object:
     if type(effect) not in _handlers:
         return effect.perform()
     handler, queue = _handlers[type(effect)]
     if queue:
-        move_to(scene, queue)
-    return handler(scene, effect)
-
-
-def move_to(scene: Scene, queue: Queue) -> None:
-    """Go on only in a worker of this queue."""
-    if scene.lease.queue != queue:
-        raise Suspend(queue)
+        run.move_to(queue)
+    return handler(run, effect)
 
 
 def advises(adviser: Adviser) -> Adviser:

@@ -1,0 +1,28 @@
+"""A transition table. Each write that changes a record's state takes its guard and its result from one."""
+
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from store.database import Document
+
+S = TypeVar("S", bound=str)
+
+
+class Lifecycle(Generic[S]):
+    """Each event has the states in which it may happen, and the state that it leads to."""
+
+    def __init__(self, field: str, **events: tuple[Sequence[S], S]) -> None:
+        self._field = field
+        self._events = events
+
+    def allows(self, event: str, state: S) -> bool:
+        return state in self._events[event][0]
+
+    def target(self, event: str) -> S:
+        return self._events[event][1]
+
+    def before(self, event: str) -> Document:
+        return {self._field: {"$in": list(self._events[event][0])}}
+
+    def after(self, event: str) -> Document:
+        return {self._field: self.target(event)}

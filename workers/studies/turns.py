@@ -1,0 +1,38 @@
+"""The job of a turn, which most never need: it keeps the turn open exactly while an ask waits, settles it
+when k is lowered, and tells several waiters, or a learner, once it is settled."""
+
+from service.context import Context
+from service.studies import settling
+from store.database import Database
+from store.jobs import Lease
+from store.studies import asks, claims, entries, studies, turns
+from store.studies.turns import StoredTurn
+from workers.studies import hooks
+
+
+def tend_turn(context: Context, lease: Lease) -> None:
+    db, turn = context.db, turns.as_turn(lease.document)
+    settling.credit(db, turn)
+    if turn.state == "settled":
+        for listener in hooks.entry_listeners if turn.authors and turn.announced != turn.entry else ():
+            listener(context, entries.as_entry(db, turn))
+        asks.wake_waiters(db, turn.study, turn.id, lease.queue)
+        turns.mark_announced(lease, turn.entry)
+    elif turn.state != "gold":
+        _open_or_close(db, lease, turn)  # First, since a lower k sees only the turns that are open.
+        if winners := settling.winners(turn.answers, studies.get(db, turn.study).settings):
+            turns.settle(db, turn, winners)  # This wakes the job again, as does whatever would stop it.
+
+
+def _open_or_close(db: Database, lease: Lease, turn: StoredTurn) -> None:
+    """If the ask that it was opened for is cancelled, the turn passes to another that waits."""
+    waiter = asks.waiter(db, turn.id, preferred=turn.ask)
+    if waiter is None:
+        turns.move(lease, "abandon")
+    elif turn.state != "open" or waiter.id != turn.ask:
+        whose = {"ask": waiter.id, "question": waiter.question, "agent": waiter.agent}
+        takers = {each.participant for each in turn.holds} | {each.participant for each in turn.answers}
+        keepers = [each for each in claims.answerers(db, waiter.question, waiter.agent) if each not in takers]
+        barred = turns.ids(claims.outsiders(db, waiter.question, waiter.agent))
+        opened = turn.opened if turn.state == "open" else db.now()
+        turns.move(lease, "need", **whose, keepers=keepers, barred=barred, opened=opened)
