@@ -9,7 +9,6 @@
 
 from dataclasses import dataclass, replace
 
-from broker_config.queues import Queue
 from hch.errors import Mistake
 from hch.turns import Form
 from hch.values import fingerprint
@@ -24,7 +23,6 @@ from store.studies.claims import LIFECYCLE, StoredClaim
 from store.studies.people import Visit
 from store.studies.records import Claim, Flag, Study
 from store.studies.settings import MAX_ANSWERS_PER_TURN
-from store.studies.tables import ASKS, TURNS
 from store.studies.turns import WANTED, Answer, Hold, StoredTurn
 
 MAX_COMMAND = 200_000
@@ -169,18 +167,7 @@ class _Work:
         return self._held() if self.is_open() else None
 
     def answer(self, command: str) -> bool:
-        """Most often the turn is now settled and one ask waits for it. Then the turn's job is not needed."""
-        db, settings, given = self.db, self.study.settings, self._as_answer(command)
-        winners = [] if self.turn.gold else settling.winners([*self.turn.answers, given], settings)
-        if (stored := turns.answer(db, self.turn, given, winners)) is None:
-            return False
-        settling.credit(db, turn := turns.as_turn(stored))
-        if turn.ask and winners and turn.waiters == 1 and settings.routing == "people":
-            ASKS.wake(db, turn.ask, queue=Queue.HUMANS)
-            TURNS.call_off(db, stored)
-        else:
-            db.notify(TURNS.name, TURNS.queue, turn.id)
-        return True
+        return settling.add_answer(self.db, self.study.settings, self.turn, self._as_answer(command))
 
     def _as_answer(self, command: str) -> Answer:
         form: Form = values.load(self.db, self.turn.form)
@@ -191,10 +178,10 @@ class _Work:
         except (Mistake, Refused) as mistake:
             claims.count_mistake(self.db, record.id, record.worked(now))
             raise Mistaken(str(mistake)) from None
-        meaning = form.meaning(action)
-        correct = meaning in map(form.meaning, self.turn.gold) if self.turn.gold else None
-        said = (action, _typed(command), fingerprint(meaning))
-        return Answer(record.id, record.participant, *said, now, record.worked(now), correct)
+        said = (action, _typed(command), fingerprint(form.meaning(action)))
+        return Answer(
+            record.id, record.participant, *said, now, record.worked(now), gold.mark(form, action, self.turn)
+        )
 
     def give_up(self, event: str, seconds: float, **fields: object) -> None:
         if self.typed():
