@@ -79,11 +79,15 @@ services:
       interval: 15s
       start_period: 60s
 
+  humans:
+    <<: *worker
+    command: [parley, worker, --queues, humans]
+
   # When the cores are busy, these yield to the pages and servers, which have 1024 shares, as under `parley up`.
   asks:
     <<: *worker
-    command: [parley, worker, --queues, "asks,humans"]
-    cpu_shares: 526
+    command: [parley, worker, --queues, asks]
+    cpu_shares: 110
 
   learners:
     <<: *worker
