@@ -4,7 +4,7 @@ from typing import Any
 
 from apiflask import APIBlueprint
 from flask import request
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel, Field, RootModel
 
 from dashboard import current
 from dashboard.access import allow, public
@@ -14,9 +14,10 @@ from dashboard.views.entrants import JOIN_RATE, entrant
 from dashboard.views.tournament_api import NamedSource
 from scheme import MAX_ENTRY_CHARS
 from service.tournaments import entries, sources, trials
-from service.tournaments.entries import Admitted, OwnEntry
+from service.tournaments.entries import Admitted, OwnEntry, Version
 from service.tournaments.sources import Remark
 from store.tokens import Role
+from store.tournaments import tournaments
 
 PRACTICE_RATE = "20/minute"
 SAVE_RATE = "60/minute"
@@ -36,6 +37,9 @@ def _reading_cost() -> int:
 class NewEntrant(Body):
     invitation: str  # The last part of the link for entrants.
     name: str
+    attempt: str = Field(
+        "", description="A random secret. Sent again within a minute, it gives the same entrant."
+    )
 
 
 class Source(Body):
@@ -52,6 +56,10 @@ class SavedEntry(RootModel[OwnEntry]):
 
 class OwnEntries(BaseModel):
     entries: list[OwnEntry]
+
+
+class Versions(BaseModel):
+    versions: list[Version]
 
 
 class Remarks(BaseModel):
@@ -73,7 +81,7 @@ class Practice(BaseModel):
 def join(tournament_id: str, body: NewEntrant) -> Admitted:
     """Join a tournament, and get an entrant's token."""
     entries.invited_to(current.context(), tournament_id, body.invitation)
-    return entries.admit(current.context(), tournament_id, body.name)
+    return entries.admit(current.context(), tournament_id, body.name, body.attempt)
 
 
 @blueprint.get("/entries")
@@ -104,6 +112,22 @@ def withdraw(tournament_id: str, slot: int) -> OwnEntries:
     return OwnEntries(entries=entries.own_entries(current.context(), entrant()))
 
 
+@blueprint.get("/entries/<int:slot>/versions")
+@_entrants_only
+@blueprint.output(Versions)
+def versions(tournament_id: str, slot: int) -> Versions:
+    """All that you have saved in a slot, newest first."""
+    return Versions(versions=entries.own_versions(current.context(), entrant(), slot))
+
+
+@blueprint.get("/entries/<int:slot>/versions/<int:version>")
+@_entrants_only
+@blueprint.output(SavedEntry)
+def version(tournament_id: str, slot: int, version: int) -> OwnEntry:
+    """One version, with its source. To go back to it, enter that again."""
+    return entries.own_version(current.context(), entrant(), slot, version)
+
+
 @blueprint.post("/checks")
 @_entrants_only
 @limiter.limit(CHECK_RATE, cost=_reading_cost)
@@ -111,7 +135,8 @@ def withdraw(tournament_id: str, slot: int) -> OwnEntries:
 @blueprint.output(Remarks)
 def check(tournament_id: str, body: Source) -> Remarks:
     """Find read errors, unbound names and a wrong shape, without running anything."""
-    return Remarks(remarks=sources.remarks(body.source))
+    language = tournaments.get(current.context().db, tournament_id).rules.language
+    return Remarks(remarks=sources.remarks(body.source, language))
 
 
 @blueprint.post("/practice")

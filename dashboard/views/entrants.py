@@ -1,27 +1,46 @@
 """The entrant's pages. The editor does its work through `entrant_api`."""
 
+import secrets
+from contextlib import suppress
+
 from apiflask import APIBlueprint
-from flask import redirect, render_template, request, session, url_for
+from flask import flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import Unauthorized
 
 from dashboard import access, current
 from dashboard.access import allow, public
 from dashboard.protection import limiter
-from service.tournaments import entries, sources, status, trials
-from store.errors import Conflict, Refused
+from dashboard.views.sessions import HOMES
+from service.tournaments import entries, links, sources, status, trials
+from store.errors import Conflict, Forbidden, Refused
 from store.tokens import Role
-from store.tournaments import entrants, tournaments
+from store.tournaments import tournaments
 from store.tournaments.entrants import Entrant
 
 JOIN_RATE = "600/minute"  # For each address, which a whole class may share.
+MOST_VERSIONS = 100  # On the page.
+MOST_ROUNDS = 300  # In the picture of a match in practice.
 
 blueprint = APIBlueprint("entrants", __name__, url_prefix="/enter/<tournament_id>", enable_openapi=False)
 
 
+@blueprint.before_app_request
+def _find_the_entrant() -> None:
+    """On every route, once access is granted: a link that no longer works is refused, with the reason."""
+    if g.identity and g.identity.role is Role.ENTRANT:
+        try:
+            g.entrant = links.behind(current.context(), g.identity)
+        except Forbidden as refusal:
+            if request.path.startswith("/api/"):
+                raise Unauthorized(str(refusal)) from refusal
+            raise
+
+
 def entrant() -> Entrant:
     """The one who is asking."""
-    identity = current.identity()
-    return entrants.get(current.context().db, identity.scope, identity.subject)
+    found: Entrant = g.entrant
+    return found
 
 
 def private_link(token: str) -> str:
@@ -36,18 +55,17 @@ def join(tournament_id: str, invitation: str) -> ResponseReturnValue:
     tournament = entries.invited_to(context, tournament_id, invitation)
     error = None
     if request.method == "POST":
+        name, attempt = (request.form.get(field, "") for field in ("name", "attempt"))
         try:
-            admitted = entries.admit(context, tournament_id, request.form.get("name", ""))
-            access.sign_in(admitted.token)
-            return redirect(url_for(".home", tournament_id=tournament_id, **{"as": admitted.entrant_id}))  # type: ignore[arg-type]
+            return _go_home(entries.admit(context, tournament_id, name, attempt).token)
         except (Refused, Conflict) as refusal:
             error = refusal
-    here = [each for each in access.signed_in() if each.role is Role.ENTRANT and each.scope == tournament_id]
     page = render_template(
         "tournaments/join.html",
         tournament=tournament,
         takes_entries=entries.takes_entries(context.db, tournament),
-        joined=[entrants.get(context.db, tournament_id, each.subject) for each in here],
+        joined=_joined_here(tournament_id),
+        attempt=secrets.token_hex(16),
         error=error,
     )
     return page, error.status if error else 200
@@ -60,10 +78,8 @@ def home(tournament_id: str) -> str:
     tournament = tournaments.get(context.db, tournament_id)
     assert tournament.hosting
     slots = range(1, tournament.hosting.entries_each + 1)
-    slot = request.args.get("slot", 1, type=int)
-    token = next(
-        (each for each in session.get("tokens", []) if access.identify(each) == current.identity()), None
-    )
+    slot = asked if (asked := request.args.get("slot", 1, type=int)) in slots else 1
+    token = access.own_token()
     return render_template(
         "tournaments/enter.html",
         tournament=tournament,
@@ -71,12 +87,25 @@ def home(tournament_id: str) -> str:
         takes_entries=entries.takes_entries(context.db, tournament),
         me=me,
         slots=slots,
-        slot=slot if slot in slots else 1,
+        slot=slot,
         mine={entry.slot: entry for entry in entries.own_entries(context, me)},
+        versions=entries.own_versions(context, me, slot, MOST_VERSIONS),
         house=[entry.name for entry in trials.opponents_in_practice(context.db, tournament_id)],
-        global_names=sources.global_names(),
+        global_names=sources.global_names(tournament.rules.language),
+        hosts=any(each.role is Role.ADMIN for each in access.signed_in()),
         link=token and private_link(token),
     )
+
+
+@blueprint.post("/link")
+@allow(Role.ENTRANT, scope="tournament_id")
+def replace_link(tournament_id: str) -> ResponseReturnValue:
+    if not access.own_token():
+        raise Refused("A link is replaced in the browser that it has signed in, which then gets the new one.")
+    token = links.renew(current.context(), entrant(), by_host=False)
+    access.sign_out(current.identity().subject)
+    flash("You have a new private link, shown below, and the old one no longer works.", "good")
+    return _go_home(token)
 
 
 @blueprint.get("/practice/<trial_id>")
@@ -84,6 +113,23 @@ def home(tournament_id: str) -> str:
 def practice(tournament_id: str, trial_id: str) -> str:
     context = current.context()
     trial = trials.practice_of(context, entrant(), trial_id)
+    tournament = tournaments.get(context.db, tournament_id)
     return render_template(
-        "tournaments/practice.html", tournament=tournaments.get(context.db, tournament_id), trial=trial
+        "tournaments/practice.html", tournament=tournament, trial=trial, most_rounds=MOST_ROUNDS
     )
+
+
+def _go_home(token: str) -> ResponseReturnValue:
+    identity = access.sign_in(token)
+    assert identity
+    return redirect(HOMES[Role.ENTRANT].format(**vars(identity)))
+
+
+def _joined_here(tournament_id: str) -> list[Entrant]:
+    """Those whom this browser can go on as."""
+    found = []
+    for identity in access.signed_in():
+        if identity.role is Role.ENTRANT and identity.scope == tournament_id:
+            with suppress(Forbidden):
+                found.append(links.behind(current.context(), identity))
+    return found

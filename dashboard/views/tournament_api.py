@@ -10,16 +10,16 @@ from pydantic import AwareDatetime, BaseModel, Field, RootModel
 from dashboard import current
 from dashboard.access import allow
 from dashboard.bodies import Body
-from scheme import DEFAULT_FUEL, MAX_FUEL
-from scheme.tournament.payoffs import MAX_PAYOFF, Payoffs
-from scheme.tournament.rules import Rules
+from scheme import DEFAULT_FUEL, LANGUAGE_VERSION, LANGUAGE_VERSIONS, MAX_FUEL
+from scheme.tournament.payoffs import MAX_PAYOFF, OnFailure, Payoffs
+from scheme.tournament.rules import MAX_FIELD_CHARACTERS, MAX_PROGRAMS, Rules
 from service.context import Context
-from service.examples import example_programs
-from service.tournaments import hosting, limits, sources, status
+from service.examples import example
+from service.tournaments import hosting, limits, sources, status, storage
 from service.tournaments.status import Status
 from store.errors import Refused
 from store.tokens import Role
-from store.tournaments.rosters import MAX_FIELD_CHARACTERS, MAX_PROGRAMS
+from store.tournaments import tournaments
 
 MAX_FIELD_BYTES = 2 * MAX_FIELD_CHARACTERS
 MOST_LISTED = 100
@@ -27,6 +27,7 @@ MOST_LISTED = 100
 blueprint = APIBlueprint("tournament_api", __name__, url_prefix="/api/tournaments", tag="Tournaments")
 
 Payoff = Annotated[float, Field(ge=-MAX_PAYOFF, le=MAX_PAYOFF)]
+Chance = Annotated[float, Field(ge=0, le=1)]
 Time = Annotated[AwareDatetime, Field(strict=False)]
 
 
@@ -36,8 +37,12 @@ class PayoffTable(Body):
     temptation: Payoff = Payoffs.temptation
     punishment: Payoff = Payoffs.punishment
 
-    def payoffs(self) -> Payoffs:
-        return limits.payoffs_of([self.reward, self.sucker, self.temptation, self.punishment])
+    def payoffs(self, on_failure: OnFailure = "zero") -> Payoffs:
+        return limits.payoffs_of([self.reward, self.sucker, self.temptation, self.punishment], on_failure)
+
+
+class Scoring(PayoffTable):
+    on_failure: OnFailure | None = Field(None, description="If it is given alone, the payoffs stay.")
 
 
 class NamedSource(Body):
@@ -50,7 +55,9 @@ class NewTournament(Body):
     programs: list[NamedSource] = Field(
         [], max_length=MAX_PROGRAMS, description="With `open`, the house programs."
     )
-    examples: list[str] = Field([], max_length=MAX_PROGRAMS, description="Example programs to add, by name.")
+    examples: list[str] = Field(
+        [], max_length=MAX_PROGRAMS, description="Examples to add, unless `programs` has one of that name."
+    )
     skip_unreadable: bool = False
     fuel: int = Field(DEFAULT_FUEL, ge=1, le=MAX_FUEL)
     seed: int | None = Field(
@@ -58,9 +65,27 @@ class NewTournament(Body):
     )
     repetitions: int = Field(1, ge=1, le=limits.MAX_REPETITIONS)
     payoffs: PayoffTable = PayoffTable()
+    on_failure: OnFailure = "zero"
+    rounds: int = Field(1, ge=1, le=limits.MAX_ROUNDS, description="In a match; with `ending`, the most.")
+    noise: Chance = Field(0, description="The chance that a move is turned into the other.")
+    ending: Chance = Field(0, description="The chance that a match ends after each round.")
+    language: int = Field(LANGUAGE_VERSION, ge=min(LANGUAGE_VERSIONS), le=max(LANGUAGE_VERSIONS))
     open: bool = Field(False, description="Take entries, and play when they close.")
     entries_each: int = Field(1, ge=1, le=limits.MAX_ENTRIES_EACH)
     deadline: Time | None = None
+
+    def rules(self) -> Rules:
+        seed = hosting.secret_seed() if self.seed is None and self.open else self.seed or 0
+        same = self.model_dump(include={"fuel", "repetitions", "language", "rounds", "noise", "ending"})
+        return Rules(seed=seed, payoffs=self.payoffs.payoffs(self.on_failure), **same)
+
+
+class Dropped(Body):
+    program: str
+
+
+class Size(BaseModel):
+    bytes: int = Field(description="Before Mongo compresses them.")
 
 
 class Deadline(Body):
@@ -96,17 +121,17 @@ def create(body: NewTournament) -> MadeTournament:
     context = current.context()
     if body.deadline and not body.open:
         raise Refused('A deadline applies only to a tournament that is open for entries. Add "open": true.')
-    named = [(each.name, each.source) for each in body.programs] + _examples(body.examples)
+    rules, named = body.rules(), [(each.name, each.source) for each in body.programs]
+    own = {name.strip().casefold() for name, _ in named}
+    named += [(name, example(name, rules).text) for name in dict.fromkeys(body.examples) if name not in own]
     programs, skipped = sources.read_field(named, skip_unreadable=body.skip_unreadable)
-    seed = hosting.secret_seed() if body.seed is None and body.open else body.seed or 0
-    rules = Rules(body.fuel, seed, body.repetitions, body.payoffs.payoffs())
     if body.open:
         made = hosting.host(
             context, body.name, programs, rules, entries_each=body.entries_each, deadline=body.deadline
         )
     else:
         made = hosting.start(context, body.name, programs, rules)
-    return _made(made, rules.payoffs, [f"Skipped {problem}" for problem in skipped])
+    return _made(made, [f"Skipped {problem}" for problem in skipped])
 
 
 @blueprint.get("")
@@ -137,11 +162,39 @@ def move_deadline(tournament_id: str, body: Deadline) -> Status:
 
 @blueprint.post("/<tournament_id>/rescore")
 @allow(Role.ADMIN)
-@blueprint.input(PayoffTable, arg_name="body")
+@blueprint.input(Scoring, arg_name="body")
 @blueprint.output(MadeTournament, status_code=201)
-def rescore(tournament_id: str, body: PayoffTable) -> MadeTournament:
-    """Score the same moves by other payoffs, as a new tournament."""
-    return _made(hosting.rescore(current.context(), tournament_id, body.payoffs()), body.payoffs(), [])
+def rescore(tournament_id: str, body: Scoring) -> MadeTournament:
+    """Score the same moves in another way, as a new tournament."""
+    payoffs = body.payoffs() if body.model_fields_set - {"on_failure"} else None
+    return _made(hosting.rescore(current.context(), tournament_id, payoffs, body.on_failure), [])
+
+
+@blueprint.post("/<tournament_id>/drop")
+@allow(Role.ADMIN)
+@blueprint.input(Dropped, arg_name="body")
+@blueprint.output(TournamentStatus)
+def drop(tournament_id: str, body: Dropped) -> Status:
+    """Go on without one of the `suspects`. None of its matches counts."""
+    hosting.drop(current.context(), tournament_id, body.program)
+    return status.status(current.context(), tournament_id)
+
+
+@blueprint.get("/<tournament_id>/size")
+@allow(Role.ADMIN)
+@blueprint.output(Size)
+def size(tournament_id: str) -> Size:
+    """What a tournament takes on disk."""
+    return Size(bytes=storage.size(current.context(), tournament_id))
+
+
+@blueprint.delete("/<tournament_id>")
+@allow(Role.ADMIN)
+@blueprint.output({}, status_code=204)
+@blueprint.doc(summary=storage.delete.__doc__)
+def delete(tournament_id: str) -> str:
+    storage.delete(current.context(), tournament_id)
+    return ""
 
 
 def _add_action(name: str, action: Callable[[Context, str], None]) -> None:
@@ -158,14 +211,8 @@ for _action in hosting.ACTIONS.items():
     _add_action(*_action)
 
 
-def _examples(names: list[str]) -> list[tuple[str, str]]:
-    examples = example_programs() if names else {}
-    if unknown := sorted(set(names) - set(examples)):
-        raise Refused(f"There is no example '{unknown[0]}'. The examples are {', '.join(examples)}.")
-    return [(name, examples[name].text) for name in names]
-
-
-def _made(tournament_id: str, payoffs: Payoffs, warnings: list[str]) -> MadeTournament:
+def _made(tournament_id: str, warnings: list[str]) -> MadeTournament:
+    payoffs = tournaments.get(current.context().db, tournament_id).rules.payoffs
     link = status.status(current.context(), tournament_id).link
     return MadeTournament(
         id=tournament_id, link=link, warnings=list(filter(None, [payoffs.warning(), *warnings]))

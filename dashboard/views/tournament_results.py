@@ -13,8 +13,9 @@ from dashboard import current
 from dashboard.access import allow
 from dashboard.paging import Page
 from dashboard.protection import limiter
-from service.tournaments import catalogue, status, trials
+from service.tournaments import catalogue, status, storage, trials
 from store.tokens import Role
+from store.tournaments import tournaments
 
 if TYPE_CHECKING:
     from service.tournaments.findings import Findings
@@ -26,7 +27,16 @@ FILE_RATE = "120/minute"
 MATCH_RATE = "240/minute"
 
 blueprint = APIBlueprint("results", __name__, url_prefix="/tournaments/<tournament_id>", enable_openapi=False)
-_viewers = allow(Role.ADMIN, Role.ENTRANT, scope="tournament_id")
+
+
+def _contest() -> str:
+    """The tournament whose entrants may look: for a rescored copy, the one that was played."""
+    asked = (request.view_args or {})["tournament_id"]
+    found = tournaments.find(current.context().db, asked)
+    return found.moves_of if found else str(asked)
+
+
+viewers = allow(Role.ADMIN, Role.ENTRANT, scope=_contest)
 
 
 def standings(tournament_id: str) -> str:
@@ -36,13 +46,13 @@ def standings(tournament_id: str) -> str:
     positions = (
         findings.search(words) if words else findings.members(family) if family else findings.positions
     )
-    return _render(
-        "standings", findings, lines=findings.lines(page.of(positions)), found=len(positions), page=page
-    )
+    lines = findings.lines(page.of(positions))
+    scorings = tournaments.with_moves_of(findings.db, findings.tournament.moves_of)
+    return _render("standings", findings, lines=lines, found=len(positions), page=page, scorings=scorings)
 
 
 @blueprint.get("/map")
-@_viewers
+@viewers
 def heat_map(tournament_id: str) -> str:
     findings = _findings(tournament_id)
     rows, columns = (_window(findings, request.args.get(axis, "")) for axis in ("row", "column"))
@@ -53,7 +63,7 @@ def heat_map(tournament_id: str) -> str:
 
 
 @blueprint.get("/programs/<int:position>")
-@_viewers
+@viewers
 def program(tournament_id: str, position: int) -> str:
     findings, page = _findings(tournament_id), Page.asked(RIVALS_IN_A_PAGE)
     line = findings.line(position)
@@ -66,13 +76,14 @@ def program(tournament_id: str, position: int) -> str:
 
 
 @blueprint.get("/matches/<int:a>/<int:b>")
-@_viewers
+@viewers
 @limiter.limit(MATCH_RATE)
 def match(tournament_id: str, a: int, b: int) -> str:
     findings = _findings(tournament_id)
     lines = findings.line(a), findings.line(b)
     matches = findings.matches(*lines)
     repetition = min(max(request.args.get("repetition", 0, type=int), 0), len(matches) - 1)
+    first_round = min(max(request.args.get("round", 1, type=int), 1), len(matches[repetition][0].moves))
     return _render(
         "match",
         findings,
@@ -80,12 +91,13 @@ def match(tournament_id: str, a: int, b: int) -> str:
         sources=list(map(findings.source, lines)),
         matches=matches,
         repetition=repetition,
-        replay=trials.replay(current.context(), findings.tournament, *lines, repetition),
+        first_round=first_round,
+        replay=trials.replay(current.context(), findings.tournament, *lines, repetition, first_round),
     )
 
 
 @blueprint.get("/families")
-@_viewers
+@viewers
 def families(tournament_id: str) -> str:
     findings, page = _findings(tournament_id), Page.asked(25)
     kin = findings.families(page.skip, page.size + 1)
@@ -94,19 +106,19 @@ def families(tournament_id: str) -> str:
 
 
 @blueprint.get("/dynamics")
-@_viewers
+@viewers
 def dynamics(tournament_id: str) -> str:
     return _render("dynamics", _findings(tournament_id))
 
 
 @blueprint.get("/files")
-@_viewers
+@viewers
 def files(tournament_id: str) -> str:
-    return _render("files", _findings(tournament_id))
+    return _render("files", _findings(tournament_id), size=storage.size(current.context(), tournament_id))
 
 
 @blueprint.get("/tables/<table>.<form>")
-@_viewers
+@viewers
 @limiter.limit(FILE_RATE)
 def table(tournament_id: str, table: str, form: str) -> Response:
     from service.tournaments.tables import export
@@ -116,7 +128,7 @@ def table(tournament_id: str, table: str, form: str) -> Response:
 
 
 @blueprint.get("/plots/<plot>.<form>")
-@_viewers
+@viewers
 @limiter.limit(FILE_RATE)
 def plot(tournament_id: str, plot: str, form: str) -> Response:
     from service.tournaments.plots import draw
@@ -126,7 +138,7 @@ def plot(tournament_id: str, plot: str, form: str) -> Response:
 
 
 @blueprint.get("/map/<any(moves, scores):show>.png")
-@_viewers
+@viewers
 def whole_map(tournament_id: str, show: str) -> Response:
     from service.tournaments.plots import bare_map
 
@@ -134,7 +146,7 @@ def whole_map(tournament_id: str, show: str) -> Response:
 
 
 @blueprint.get("/bundle.zip")
-@_viewers
+@viewers
 @limiter.limit(FILE_RATE)
 def bundle(tournament_id: str) -> Response:
     from service.tournaments.bundle import bundle as pieces

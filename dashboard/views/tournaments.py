@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from apiflask import APIBlueprint
-from flask import abort, flash, redirect, render_template, url_for
+from flask import abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard import current
@@ -11,16 +11,19 @@ from dashboard.access import allow
 from dashboard.paging import Page
 from dashboard.views import tournament_results
 from dashboard.views.entrants import private_link
-from scheme import MAX_FUEL
+from scheme import LANGUAGE_VERSIONS, MAX_FUEL
+from scheme.tournament.payoffs import ON_FAILURE, written
 from scheme.tournament.rules import Rules
-from service.examples import example_programs
-from service.tournaments import entries, hosting, limits, status
+from service.examples import CLASSICS, example_files
+from service.tournaments import entries, hosting, limits, links, status, storage
 from store.tokens import Role
 from store.tournaments import entrants, rosters, tournaments
 from store.tournaments.rosters import Entry
 from store.tournaments.tournaments import Phase
 
 blueprint = APIBlueprint("tournaments", __name__, url_prefix="/tournaments", enable_openapi=False)
+blueprint.add_app_template_filter(lambda score: written(score, ","), "score")
+blueprint.add_app_template_global(ON_FAILURE.items, "failure_rules")
 
 
 @blueprint.get("")
@@ -28,7 +31,8 @@ blueprint = APIBlueprint("tournaments", __name__, url_prefix="/tournaments", ena
 def index() -> str:
     page = Page.asked()
     listed = status.newest(current.context(), page.skip, page.size + 1)
-    return render_template("tournaments/index.html", listed=listed, page=page)
+    sizes = storage.sizes(current.context(), [each.id for each in listed])
+    return render_template("tournaments/index.html", listed=listed, sizes=sizes, page=page)
 
 
 @blueprint.get("/new")
@@ -37,21 +41,22 @@ def new() -> str:
     return render_template(
         "tournaments/new.html",
         defaults=Rules(),
-        examples=example_programs(),
+        examples={name: file.parent == CLASSICS for name, file in example_files().items()},
+        languages=LANGUAGE_VERSIONS,
         limits=limits,
         max_fuel=MAX_FUEL,
     )
 
 
 @blueprint.get("/<tournament_id>")
-@allow(Role.ADMIN, Role.ENTRANT, scope="tournament_id")
+@tournament_results.viewers
 def show(tournament_id: str) -> ResponseReturnValue:
     context = current.context()
     tournament = tournaments.get(context.db, tournament_id)
     if tournament.phase is Phase.COMPLETE:
         return tournament_results.standings(tournament_id)
     if current.identity().role is Role.ENTRANT:
-        return redirect(url_for("entrants.home", tournament_id=tournament_id))
+        return redirect(url_for("entrants.home", tournament_id=tournament.moves_of))
     return render_template(
         "tournaments/running.html", tournament=tournament, status=status.status_of(context, tournament)
     )
@@ -86,12 +91,28 @@ def act(tournament_id: str, action: str) -> ResponseReturnValue:
     return redirect(url_for(".show", tournament_id=tournament_id))
 
 
+@blueprint.post("/<tournament_id>/drop")
+@allow(Role.ADMIN)
+def drop(tournament_id: str) -> ResponseReturnValue:
+    hosting.drop(current.context(), tournament_id, request.args.get("program", ""))
+    return redirect(url_for(".show", tournament_id=tournament_id))
+
+
+@blueprint.post("/<tournament_id>/delete")
+@allow(Role.ADMIN)
+def delete(tournament_id: str) -> ResponseReturnValue:
+    name = tournaments.get(current.context().db, tournament_id).name
+    storage.delete(current.context(), tournament_id)
+    flash(f"{name} is deleted.", "good")
+    return redirect(url_for(".index"))
+
+
 @blueprint.post("/<tournament_id>/entrants/<entrant_id>/link")
 @allow(Role.ADMIN)
 def renew_link(tournament_id: str, entrant_id: str) -> ResponseReturnValue:
     context = current.context()
     entrant = entrants.get(context.db, tournament_id, entrant_id)
-    link = private_link(entries.renew_token(context, entrant))
+    link = private_link(links.renew(context, entrant, by_host=True))
     flash(f"Give {entrant.name} this new private link, which is shown only now:\n{link}", "good")
     return redirect(url_for(".people", tournament_id=tournament_id))
 

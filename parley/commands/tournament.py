@@ -9,29 +9,19 @@ import click
 
 from parley.cluster import connected
 from parley.terminal import fuel
+from parley.terminal import rules as rule_options
 from parley.terminal import tournaments as terminal
 from parley.terminal.waiting import patiently
 from scheme import Program
-from scheme.tournament.payoffs import Payoffs
-from scheme.tournament.rules import Rules
+from scheme.tournament.payoffs import OnFailure, Payoffs
+from service import examples
 from service.context import Context
 from service.program_files import read_programs
-from service.tournaments import catalogue, hosting, limits, status
+from service.tournaments import catalogue, hosting, limits, status, storage
 from store.database import new_id
 from store.errors import Refused
 
 MOST_LISTED = 100
-
-
-def _parse_payoffs(ctx: click.Context, param: click.Parameter, value: str) -> Payoffs:
-    try:
-        reward, sucker, temptation, punishment = map(float, value.replace(",", " ").split())
-    except ValueError:
-        raise click.BadParameter(f"'{value}' is not four numbers, such as 4,0,7,1.") from None
-    payoffs = limits.payoffs_of([reward, sucker, temptation, punishment])
-    if warning := payoffs.warning():
-        click.echo(f"Warning: {warning}", err=True)
-    return payoffs
 
 
 def _parse_time(ctx: click.Context, param: click.Parameter, value: str | None) -> datetime | None:
@@ -45,14 +35,6 @@ def _parse_time(ctx: click.Context, param: click.Parameter, value: str | None) -
 
 _id = click.argument("tournament_id", metavar="ID")
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-_payoffs = click.option(
-    "--payoffs",
-    default="4,0,7,1",
-    show_default=True,
-    metavar="R,S,T,P",
-    callback=_parse_payoffs,
-    help="A side's score for C against C, C against D, D against C, and D against D.",
-)
 _repetitions = click.option(
     "--repetitions",
     type=click.IntRange(1, limits.MAX_REPETITIONS),
@@ -66,21 +48,24 @@ _SEED = click.IntRange(0, limits.MAX_SEED)
 
 @click.group()
 def command() -> None:
-    """Run, host, export and verify tournaments."""
+    """Run, host, export, verify and delete tournaments."""
 
 
 @command.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
-@fuel.fuel
+@rule_options.options
 @click.option("--seed", type=_SEED, default=0, show_default=True, help="Fixes every random number.")
 @_repetitions
-@_payoffs
 @click.option("--name", default="Round-robin", show_default=True, help="What the dashboard calls it.")
 @_skip
 @_json
 def run(paths: tuple[Path, ...], name: str, skip_unreadable: bool, as_json: bool, **settings: Any) -> None:
-    """Play a round-robin of program files, or folders of them, and print the standings."""
-    programs, rules, tournament_id = _read(paths, skip_unreadable), Rules(**settings), new_id()
+    """Play a round-robin of program files, or folders of them, and print the standings.
+
+    A path may also be the name of an example, or `classics` for the classic strategies of repeated play.
+    """
+    rules, tournament_id = rule_options.read(**settings), new_id()
+    programs = _read(paths, skip_unreadable, rules.rounds)
     limits.check_field(programs, rules)
     fuel.warn_if_slow()
     with connected() as context:
@@ -93,10 +78,9 @@ def run(paths: tuple[Path, ...], name: str, skip_unreadable: bool, as_json: bool
 @click.option(
     "--house", multiple=True, type=click.Path(path_type=Path), help="A house program, or a folder of them."
 )
-@fuel.fuel
+@rule_options.options
 @click.option("--seed", type=_SEED, default=hosting.secret_seed, help="By default a random one.")
 @_repetitions
-@_payoffs
 @click.option(
     "--deadline", metavar="TIME", callback=_parse_time, help="As '2031-05-20 18:00', in local time."
 )
@@ -113,19 +97,19 @@ def host(
     **settings: Any,
 ) -> None:
     """Open a tournament for entries, and print the link for entrants."""
-    programs = _read(house, skip_unreadable) if house else {}
+    rules = rule_options.read(**settings)
+    programs = _read(house, skip_unreadable, rules.rounds) if house else {}
     with connected(workers=False) as context:
-        made = hosting.host(
-            context, name, programs, Rules(**settings), entries_each=entries, deadline=deadline
-        )
+        made = hosting.host(context, name, programs, rules, entries_each=entries, deadline=deadline)
         terminal.show(context, status.status(context, made), as_json)
 
 
 @command.command("list")
 def list_() -> None:
-    """List the latest tournaments."""
+    """List the latest tournaments, with what each takes on disk."""
     with connected(workers=False) as context:
-        terminal.show_list(status.newest(context, 0, MOST_LISTED))
+        listed = status.newest(context, 0, MOST_LISTED)
+        terminal.show_list(listed, storage.sizes(context, [each.id for each in listed]))
 
 
 @command.command()
@@ -163,14 +147,36 @@ def deadline(tournament_id: str, time: datetime | None) -> None:
 
 @command.command()
 @_id
-@_payoffs
+@rule_options.scoring
 @_json
-def rescore(tournament_id: str, payoffs: Payoffs, as_json: bool) -> None:
-    """Score the same moves by other payoffs, as a new tournament. Nothing is played."""
+def rescore(tournament_id: str, payoffs: Payoffs | None, on_failure: OnFailure | None, as_json: bool) -> None:
+    """Score the same moves in another way, as a new tournament. Nothing is played."""
     with connected() as context:
-        terminal.show(
-            context, terminal.wait(context, hosting.rescore(context, tournament_id, payoffs)), as_json
-        )
+        made = hosting.rescore(context, tournament_id, payoffs, on_failure)
+        terminal.show(context, terminal.wait(context, made), as_json)
+
+
+@command.command(help=hosting.drop.__doc__)
+@_id
+@click.argument("program")
+def drop(tournament_id: str, program: str) -> None:
+    with connected(workers=False) as context:
+        hosting.drop(context, tournament_id, program)
+        terminal.show(context, status.status(context, tournament_id), as_json=False)
+
+
+@command.command(help=storage.delete.__doc__)
+@_id
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def delete(tournament_id: str, yes: bool) -> None:
+    with connected(workers=False) as context:
+        if not yes:
+            name = status.status(context, tournament_id).name
+            if not sys.stdin.isatty():
+                raise Refused(f"This would delete '{name}' for good. If you mean that, add --yes.")
+            click.confirm(f"Delete '{name}' for good?", abort=True, err=True)
+        storage.delete(context, tournament_id)
+    click.echo(f"Deleted the tournament {tournament_id}.")
 
 
 @command.command()
@@ -235,8 +241,8 @@ def verify(path: Path, sample: int | None) -> None:
     click.echo(f"{extent}. All agree with the bundle, and its standings follow from its moves.")
 
 
-def _read(paths: tuple[Path, ...], skip_unreadable: bool) -> dict[str, Program]:
-    found = read_programs(paths)
+def _read(paths: tuple[Path, ...], skip_unreadable: bool, rounds: int) -> dict[str, Program]:
+    found = read_programs(examples.locate(path, rounds) for path in paths)
     for problem in found.problems:
         click.echo(problem, err=True)
     if found.problems and not (skip_unreadable and found.programs):

@@ -2,17 +2,19 @@
 
 import json
 import math
+import shlex
 from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import datetime, timedelta
 
 import click
-from rich import progress
+from rich import filesize, progress
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
 from parley.terminal.waiting import patiently, watch
+from scheme.tournament.payoffs import written
 from service.context import Context
 from service.tournaments import status
 from service.tournaments.status import State, Status
@@ -80,9 +82,10 @@ def describe(now: Status) -> str:
     if now.state is State.COMPLETE:
         size = f"{_count(now.programs, 'program')}, {_count(now.matches, 'match', 'es')}"
         played = f"{_count(now.pairings - now.cached, 'pairing')} played, {now.cached:,} from the cache"
-        return f"{heading} is complete: {size}; {played}."
+        without = f" The host dropped {', '.join(now.dropped)}." if now.dropped else ""
+        return f"{heading} is complete: {size}; {played}.{without}"
     if not now.matches and now.state is State.CANCELLED:
-        return f"{heading} is cancelled."
+        return f"{heading} is cancelled. {now.reason}"
     if now.state is State.OPEN:
         until = f"{now.deadline.astimezone():%Y-%m-%d %H:%M %Z}" if now.deadline else "you close it"
         link = f"Link for entrants, served by `parley up`: {now.link}"
@@ -95,6 +98,9 @@ def describe(now: Status) -> str:
         )
         lines += [f"  {failure}" for failure in now.failures[:MOST_FAILURES]]
         lines.append(f"Once the cause is mended: parley tournament retry {now.id}")
+        if now.suspects:
+            drop = f"parley tournament drop {now.id} {shlex.quote(now.suspects[0])}"
+            lines.append(f"To finish without a program that is to blame: {drop}")
     elif now.state is State.PLAYING:
         lines.append(f"To follow it: parley tournament show {now.id} --wait")
     return "\n".join(lines)
@@ -116,13 +122,19 @@ def show(context: Context, now: Status, as_json: bool) -> None:
         click.echo(f"For all {now.programs:,} lines: parley tournament export {now.id} --table standings")
 
 
-def show_list(listed: Iterable[Status]) -> None:
+def show_list(listed: Iterable[Status], sizes: dict[str, int]) -> None:
     table = Table(
-        Column("id", no_wrap=True), "name", "state", *_numbers("programs", "played"), box=None, pad_edge=False
+        Column("id", no_wrap=True),
+        "name",
+        "state",
+        *_numbers("programs", "played", "on disk"),
+        box=None,
+        pad_edge=False,
     )
     for each in listed:
         played = f"{each.done * 100 // each.matches}%" if each.matches else ""
-        table.add_row(each.id, Text(each.name), each.state, f"{each.programs:,}", played)
+        size = filesize.decimal(sizes[each.id])
+        table.add_row(each.id, Text(each.name), each.state, f"{each.programs:,}", played, size)
     Console().print(table)
 
 
@@ -136,7 +148,7 @@ def _standings(lines: list[Document]) -> Table:
             (f"{line['score_error']:,.1f}", f"{line['rank_best']}-{line['rank_worst']}") if chance else ()
         )
         rest = (f"{line['cooperation']:.0%}", f"{line['failures']:,}", f"{line['mean_fuel']:,.0f}")
-        table.add_row(str(line["rank"]), Text(line["name"]), f"{line['score']:,}", *spread, *rest)
+        table.add_row(str(line["rank"]), Text(line["name"]), written(line["score"], ","), *spread, *rest)
     return table
 
 

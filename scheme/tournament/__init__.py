@@ -4,7 +4,9 @@
 |---|---|
 | `match` | two programs, one move each |
 | `payoffs` | what a pair of moves earns |
-| `rules` | fuel, seed, repetitions and payoffs |
+| `rules` | all settings that decide a result |
+| `rounds` | a match of one round or more |
+| `replay` | such a match, with its trace in words |
 | `schedule` | the number of every match of a round-robin |
 | `results` | the moves of many matches, packed |
 | `tally` | those moves, counted for each pair of programs |

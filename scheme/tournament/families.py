@@ -1,6 +1,6 @@
 """Programs that behave alike, and the ranking in which each such family counts once.
 
-A program's behaviour is its habit against each opponent: the move that it makes in at least two matches of
+A program's behaviour is its habit against each opponent: the move that it makes in at least two rounds of
 three, or none. Opponents that the whole field treats the same are one test, not many. Otherwise a crowd of
 clones would drown out the few opponents that tell two programs apart.
 """
@@ -22,7 +22,7 @@ FAMILY_TOLERANCE = 0.05  # The share of tests on which a member may differ from 
 class Family:
     members: list[int]  # Places in the field, best first. The first is the family's head.
     rank: int  # Among the families, when each counts once.
-    mean_score: float  # Per match, when each family counts once.
+    mean_score: float  # Per round, when each family counts once.
 
 
 def families(tally: Tally, scores: Floats, sources: Sequence[Hashable], order: Sequence[int]) -> list[Family]:

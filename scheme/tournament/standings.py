@@ -22,7 +22,7 @@ class Standing:
 
     rank: int
     score: float  # The total over all opponents and repetitions.
-    mean_score: float  # Per match.
+    mean_score: float  # Per round.
     cooperation: float  # The share of its moves that were C.
     failures: int  # Matches in which it erred, ran out of fuel or returned something that is no move.
     mean_fuel: float  # Per move.
@@ -42,17 +42,17 @@ def standings(tally: Tally, payoffs: Payoffs, seed: int) -> list[Standing]:
     """The standing of each program, in the order of the field."""
     totals = tally.totals(payoffs)
     ranked = ranks(totals)
-    matches = tally.schedule.programs * tally.schedule.repetitions
+    rounds = tally.schedule.programs * tally.halves // 2
     cooperated = tally.moves(COOPERATED).sum(axis=1, dtype=np.int64).tolist()
     spreads = _spreads(tally, payoffs, totals, ranked, seed)
     return [
         Standing(
             ranked[place],
             plain(total),
-            round(float(total / matches), _DIGITS),
-            round(cooperated[place] / (2 * matches), _DIGITS),
+            round(float(total / rounds), _DIGITS),
+            round(cooperated[place] / (2 * rounds), _DIGITS),
             int(tally.failures[place]),
-            round(int(tally.fuel[place]) / (2 * matches), 1),
+            round(int(tally.fuel[place]) / (2 * rounds), 1),
             *spreads[place],
         )
         for place, total in enumerate(totals)

@@ -11,46 +11,63 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from typing import Any
 
-from pydantic import BaseModel, Field
+import pydantic
 
-from scheme.tournament.rules import Rules
+from scheme.tournament.rules import MAX_PROGRAMS, Rules
 from service.context import Context
 from service.tournaments import status, tables
+from service.tournaments.field import Field
 from store.tournaments import rosters
 
-BUNDLE_FORMAT = 1
+BUNDLE_FORMAT = 2
 MANIFEST, MATCHES, STANDINGS = "tournament.json", "matches.csv", "standings.csv"
 
 
-class Manifest(BaseModel):
+class Manifest(pydantic.BaseModel):
     format: int
     name: str
     language: int
     rules: Rules
-    programs: dict[str, str] = Field(min_length=1, max_length=rosters.MAX_PROGRAMS)  # Members, by name.
+    programs: dict[str, str] = pydantic.Field(min_length=1, max_length=MAX_PROGRAMS)  # To members.
+    dropped: list[str] = []  # Programs that the host took out in mid-play.
 
 
 def bundle(context: Context, tournament_id: str) -> Iterator[bytes]:
     """The zip file in pieces. A tournament that is not complete is refused before the first."""
     tournament = status.complete(context, tournament_id)
-    entries = sorted(rosters.entries(context.db, tournament.moves_of), key=lambda entry: entry.name)
+    field = Field.of(context.db, tournament).without(tournament.dropped)
+    entries = sorted(field.entries, key=lambda entry: entry.name)
     files = {entry.name: _file_name(number, entry.name) for number, entry in enumerate(entries, 1)}
     manifest = Manifest(
         format=BUNDLE_FORMAT,
         name=tournament.name,
-        language=tournament.language,
+        language=tournament.rules.language,
         rules=tournament.rules,
         programs=files,
+        dropped=sorted(tournament.dropped),
     )
     sources = rosters.sources(context.db, [entry.source for entry in entries])
     return _zipped(
         {
-            MANIFEST: [manifest.model_dump_json(indent=2)],
+            MANIFEST: [_written(manifest)],
             **{file: [source] for file, source in zip(files.values(), sources, strict=True)},
             MATCHES: tables.export(context, tournament_id, "matches"),
             STANDINGS: tables.export(context, tournament_id, "standings"),
         }
+    )
+
+
+def _written(manifest: Manifest) -> str:
+    """A tournament that release 0.1 could have played gets the very bundle that it would have got there."""
+    rules = manifest.rules
+    unwritten: dict[str, Any] = {"rules": {"language": True}}
+    if (rules.language, rules.rounds, rules.noise, rules.payoffs.on_failure) == (1, 1, 0, "zero"):
+        manifest = manifest.model_copy(update={"format": 1})
+        unwritten["rules"] |= {"rounds": True, "noise": True, "ending": True, "payoffs": {"on_failure"}}
+    return manifest.model_dump_json(
+        indent=2, exclude=unwritten | ({} if manifest.dropped else {"dropped": True})
     )
 
 

@@ -4,7 +4,7 @@ TABLES = {
     "matches": "Every match: both moves, scores, fuel used and errors.",
     "standings": "Every program: rank, score, cooperation, failures, fuel, spread and family.",
     "families": "Every program, under its family.",
-    "scores": "The payoff matrix: each program's mean score against each.",
+    "scores": "The payoff matrix: each program's mean score a round against each.",
     "replicator": "Each program's share of the population through time.",
     "moran": "Each program's head count in each generation.",
 }

@@ -1,5 +1,6 @@
 """Joining a tournament, and entering, replacing and withdrawing programs until its deadline."""
 
+import hashlib
 import hmac
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -7,16 +8,15 @@ from datetime import datetime
 
 from scheme import Program
 from service.context import Context
-from service.tournaments import limits
-from store import tokens
+from service.tournaments import limits, links, storage
 from store.database import Database, new_id
 from store.errors import Conflict, NotFound
-from store.tokens import Identity, Role
-from store.tournaments import entrants, rosters, tournaments
+from store.tournaments import entrants, rosters, tournaments, versions
 from store.tournaments.entrants import Entrant
 from store.tournaments.rosters import Entry
 from store.tournaments.tournaments import Hold, Phase, Tournament
 
+REPEAT_SECONDS = 60  # For so long, the same attempt at joining gives the same entrant.
 _CLOSED = "Entries are closed, so nothing was changed."
 
 
@@ -27,14 +27,17 @@ class Admitted:
 
 
 @dataclass(frozen=True)
-class OwnEntry:
-    """The version of an entry that will play, as its entrant sees it."""
-
+class Version:
     slot: int
     name: str
     version: int
     saved: datetime
-    source: str
+    hidden: bool  # It was saved before the host made a new link.
+
+
+@dataclass(frozen=True)
+class OwnEntry(Version):
+    source: str  # Empty if it is hidden.
 
 
 def takes_entries(db: Database, tournament: Tournament) -> bool:
@@ -54,36 +57,52 @@ def invited_to(context: Context, tournament_id: str, invitation: str) -> Tournam
     raise NotFound("This link leads to no tournament. Check that it is whole, or ask the host for it.")
 
 
-def admit(context: Context, tournament_id: str, name: str) -> Admitted:
-    _open(context.db, tournament_id)
-    entrant = Entrant(new_id(), tournament_id, limits.tidy_name("Your name", name))
-    if entrants.count(context.db, tournament_id) >= limits.MAX_ENTRANTS:
+def admit(context: Context, tournament_id: str, name: str, attempt: str = "") -> Admitted:
+    """`attempt` is a secret of the sender's, by which a request that is sent twice is known."""
+    db = context.db
+    _open(db, tournament_id)
+    name = limits.tidy_name("Your name", name)
+    seed = f"{tournament_id} {attempt or new_id()} {name}".encode(errors="replace")
+    entrant = Entrant(hashlib.sha256(seed).hexdigest()[:16], tournament_id, name, db.now())
+    if entrants.count(db, tournament_id) >= limits.MAX_ENTRANTS:
         raise Conflict(f"This tournament is full: {limits.MAX_ENTRANTS:,} people have joined it.")
-    token = _issue(context.db, entrant)  # First, so that a fault never leaves the name taken by nobody.
-    entrants.add(context.db, entrant)
+    with storage.adding_to(db, tournament_id):
+        token = links.issue(db, entrant)  # First, so that a fault never leaves the name taken by nobody.
+        try:
+            entrants.add(db, entrant)
+        except Conflict:
+            first = entrants.find(db, tournament_id, entrant.id)
+            if not (first and first.joined and first.joined > db.after(-REPEAT_SECONDS)):
+                raise
     return Admitted(entrant.id, token)
-
-
-def renew_token(context: Context, entrant: Entrant) -> str:
-    """For an entrant who has lost their private link. The old one stops working."""
-    tokens.revoke(context.db, Role.ENTRANT, entrant.id)
-    return _issue(context.db, entrant)
 
 
 def dismiss(context: Context, entrant: Entrant) -> None:
     """Remove an entrant, with their entries."""
-    _open(context.db, entrant.tournament)
-    tokens.revoke(context.db, Role.ENTRANT, entrant.id)
     withdraw(context, entrant)
     entrants.remove(context.db, entrant)
+    with suppress(Conflict):  # For one that they saved just then.
+        withdraw(context, entrant)
 
 
 def own_entries(context: Context, entrant: Entrant) -> list[OwnEntry]:
-    mine = sorted(
-        rosters.entries_of(context.db, entrant.tournament, [entrant.id]), key=lambda each: each.slot
-    )
-    texts = rosters.sources(context.db, [entry.source for entry in mine])
-    return [OwnEntry(e.slot, e.name, e.version, e.at, text) for e, text in zip(mine, texts, strict=True)]
+    """The versions that play."""
+    return _readable(context.db, entrant, sorted(_playing(context.db, entrant), key=lambda each: each.slot))
+
+
+def own_versions(context: Context, entrant: Entrant, slot: int, most: int = 0) -> list[Version]:
+    """What was saved in a slot, newest first."""
+    _check_slot(tournaments.get(context.db, entrant.tournament), slot)
+    saved = [*_playing(context.db, entrant, slot), *versions.latest(context.db, entrant.id, slot, most)]
+    return [_version(entrant, each) for each in {each.version: each for each in saved}.values()]
+
+
+def own_version(context: Context, entrant: Entrant, slot: int, version: int) -> OwnEntry:
+    playing = [each for each in _playing(context.db, entrant, slot) if each.version == version]
+    found = playing[0] if playing else versions.find(context.db, entrant.id, slot, version)
+    if found is None:
+        raise NotFound("You have saved no such version.")
+    return _readable(context.db, entrant, [found])[0]
 
 
 def submit(context: Context, entrant: Entrant, slot: int, name: str, program: Program) -> OwnEntry:
@@ -91,26 +110,32 @@ def submit(context: Context, entrant: Entrant, slot: int, name: str, program: Pr
     db = context.db
     tournament = _open(db, entrant.tournament, slot)
     name = limits.tidy_name("A program's name", name)
-    new = replace(Entry.of(name, program, db.now()), entrant=entrant.id, slot=slot)
-    old = next((e for e in rosters.entries_of(db, tournament.id, [entrant.id]) if e.slot == slot), None)
-    rosters.keep_sources(db, [program.text])
-    if old is None:
-        stored = rosters.enter(db, tournament.id, new, limits.most_programs(tournament.rules))
-    elif (old.name, old.source) == (new.name, new.source):
-        new, stored = old, True
-    else:
-        new = replace(new, version=old.version + 1)
-        stored = rosters.replace(db, tournament.id, old, new)
-    if not stored:
-        raise Conflict(_why_refused(db, tournament.id, new))
-    return OwnEntry(slot, name, new.version, new.at, program.text)
+    new = replace(Entry.of(name, program, db.now()), entrant=entrant.id, slot=slot, link=entrant.link)
+    with storage.adding_to(db, tournament.id):
+        old = next(iter(_playing(db, entrant, slot)), None)
+        if old and (old.name, old.source) == (new.name, new.source) and entrant.may_read(old.link):
+            return _readable(db, entrant, [old])[0]
+        _archive(db, entrant, slot)
+        last = versions.latest(db, entrant.id, slot, 1)
+        new = replace(new, version=last[0].version + 1 if last else 1)
+        rosters.keep_sources(db, tournament.id, [program.text])
+        if not (
+            rosters.replace(db, tournament.id, old, new)
+            if old
+            else rosters.enter(db, tournament.id, new, limits.most_programs(tournament.rules))
+        ):
+            raise Conflict(_why_refused(db, tournament.id, new))
+        versions.keep(db, tournament.id, new)
+    return OwnEntry(**vars(_version(entrant, new)), source=program.text)
 
 
 def withdraw(context: Context, entrant: Entrant, slot: int | None = None) -> None:
     """Take out the entry in one slot, or all of the entrant's."""
     _open(context.db, entrant.tournament, slot)
-    if not rosters.withdraw(context.db, entrant.tournament, entrant.id, slot):
-        raise Conflict(_CLOSED)
+    with storage.adding_to(context.db, entrant.tournament):
+        _archive(context.db, entrant, slot)
+        if not rosters.withdraw(context.db, entrant.tournament, entrant.id, slot):
+            raise Conflict(_CLOSED)
 
 
 def _open(db: Database, tournament_id: str, slot: int | None = None) -> Tournament:
@@ -118,12 +143,40 @@ def _open(db: Database, tournament_id: str, slot: int | None = None) -> Tourname
     if not tournament.hosting or not takes_entries(db, tournament):
         raise Conflict(_CLOSED)
     if slot is not None:
-        limits.check_range("The number of an entry", slot, 1, tournament.hosting.entries_each)
+        _check_slot(tournament, slot)
     return tournament
 
 
-def _issue(db: Database, entrant: Entrant) -> str:
-    return tokens.issue(db, Identity(Role.ENTRANT, entrant.id, entrant.tournament))
+def _check_slot(tournament: Tournament, slot: int) -> None:
+    assert tournament.hosting
+    limits.check_range("The number of an entry", slot, 1, tournament.hosting.entries_each)
+
+
+def _playing(db: Database, entrant: Entrant, slot: int | None = None) -> list[Entry]:
+    return [
+        each for each in rosters.entries_of(db, entrant.tournament, [entrant.id]) if slot in (None, each.slot)
+    ]
+
+
+def _archive(db: Database, entrant: Entrant, slot: int | None) -> None:
+    """What plays is among the versions already, unless release 0.1 saved it or a fault came between."""
+    for entry in _playing(db, entrant, slot):
+        if not versions.find(db, entrant.id, entry.slot, entry.version):
+            rosters.keep_sources(db, entrant.tournament, rosters.sources(db, [entry.source]))
+            versions.keep(db, entrant.tournament, entry)
+
+
+def _version(entrant: Entrant, entry: Entry) -> Version:
+    return Version(entry.slot, entry.name, entry.version, entry.at, hidden=not entrant.may_read(entry.link))
+
+
+def _readable(db: Database, entrant: Entrant, saved: list[Entry]) -> list[OwnEntry]:
+    texts = rosters.sources(db, [entry.source for entry in saved])
+    shown = [_version(entrant, entry) for entry in saved]
+    return [
+        OwnEntry(**vars(each), source="" if each.hidden else text)
+        for each, text in zip(shown, texts, strict=True)
+    ]
 
 
 def _why_refused(db: Database, tournament_id: str, new: Entry) -> str:

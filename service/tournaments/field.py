@@ -1,6 +1,7 @@
 """A tournament's programs once entries are closed, each at its place in the schedule."""
 
 import functools
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -33,6 +34,14 @@ class Field:
     def of(cls, db: Database, tournament: Tournament) -> "Field":
         """A field never changes, so a process keeps the few that it used last."""
         return _load(db, tournament.moves_of, tournament.created, tournament.rules.repetitions)
+
+    def without(self, names: Container[str]) -> "Field":
+        entries = [entry for entry in self.entries if entry.name not in names]
+        return Field(self.db, entries, Schedule(len(entries), self.schedule.repetitions))
+
+    def keeps(self, dropped: Container[str]) -> NDArray[np.bool_]:
+        """For each place, whether its program is still in."""
+        return np.array([name not in dropped for name in self.names])
 
     @functools.cached_property
     def names(self) -> list[str]:

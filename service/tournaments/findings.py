@@ -1,6 +1,7 @@
 """What was found in a complete tournament, read from its summary. Programs go by position, from 1."""
 
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,8 +10,9 @@ import numpy as np
 
 from scheme.tournament.families import Family
 from scheme.tournament.results import MOVES
+from scheme.tournament.rules import Rules
 from scheme.tournament.standings import Standing
-from scheme.tournament.tally import OWN_FAILURE, REWARD, SUCKER, TEMPTATION, Floats, Outcomes
+from scheme.tournament.tally import OUTCOMES, Floats, Outcomes
 from service.context import Context
 from service.once import once
 from service.tournaments import moves, status
@@ -42,19 +44,33 @@ class Cell:
 
 @dataclass(frozen=True)
 class Rivals:
-    """A program's opponents by what happened, each as its position and the share of their matches."""
+    """A program's opponents by what happened, each as its position and the share of their rounds."""
 
     exploits: list[tuple[int, float]]
     exploited_by: list[tuple[int, float]]
     fails_against: list[tuple[int, float]]
     cooperates_with: list[tuple[int, float]]
+    defects_with: list[tuple[int, float]]
+    sees_fail: list[tuple[int, float]]  # It moved, and the opponent did not.
+
+    @property
+    def most(self) -> int:
+        return max(map(len, vars(self).values()))
+
+
+_RIVALRIES = (["DC"], ["CD"], ["FC", "FD", "FF"], ["CC"], ["DD"], ["CF", "DF"])  # In the order of `Rivals`.
+
+
+def count_type(rules: Rules) -> str:
+    """That of the stored counts of outcomes."""
+    return "<u2" if 2 * rules.repetitions * rules.rounds < 2**16 else "<u4"
 
 
 class Findings:
     def __init__(self, context: Context, tournament_id: str) -> None:
         self.db = context.db
         self.tournament = status.complete(context, tournament_id)
-        self.positions = range(1, self.tournament.programs + 1)
+        self.positions = range(1, self.tournament.ranked + 1)
 
     @once
     def names(self) -> list[str]:
@@ -62,7 +78,7 @@ class Findings:
 
     @once
     def chance(self) -> bool:
-        """Whether any match drew a random number."""
+        """Whether it had a part in any match."""
         return bool(summaries.part(self.db, self.tournament.id, "chance"))
 
     def lines(self, positions: Iterable[int]) -> list[Line]:
@@ -74,12 +90,18 @@ class Findings:
         return self.lines([position])[0]
 
     def search(self, words: str) -> list[int]:
-        """The programs whose names hold these words."""
-        return [at for at, name in enumerate(self.names, 1) if words.casefold() in name.casefold()]
+        """The programs whose names, or whose entrants' names, hold these words."""
+        wanted = unicodedata.normalize("NFC", " ".join(words.split())).casefold()
+        entrants = summaries.entrant_names(self.db, self.tournament.id)
+        both = (f"{name}\n{entrants.get(at, '')}" for at, name in enumerate(self.names, 1))
+        return [at for at, names in enumerate(both, 1) if wanted in names.casefold()]
 
     def locate(self, words: str) -> int:
-        """The position that these words give, as a number or a name. If none, the first."""
-        if re.fullmatch("[0-9]{1,9}", words):
+        """The position that these words give, as a number or a name. If none, the first.
+
+        A number past the last position can only be a name.
+        """
+        if re.fullmatch("[0-9]{1,9}", words) and (int(words) in self.positions or words not in self.names):
             return int(words)
         found = self.search(words) if words else []
         return next((at for at in found if self.names[at - 1] == words), found[0] if found else 1)
@@ -109,12 +131,12 @@ class Findings:
     def rivals(self, line: Line) -> Rivals:
         [met] = self.outcomes([line.position])
 
-        def where(outcome: int) -> list[tuple[int, float]]:
-            shares = met.outcomes[outcome] / met.halves
+        def where(outcomes: list[str]) -> list[tuple[int, float]]:
+            shares = met.count(outcomes) / met.halves
             most_first = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
             return list(zip((most_first + 1).tolist(), shares[most_first].tolist(), strict=True))
 
-        return Rivals(*map(where, (TEMPTATION, SUCKER, OWN_FAILURE, REWARD)))
+        return Rivals(*map(where, _RIVALRIES))
 
     def first_error(self, mine: Line, theirs: Line) -> str:
         sides = (side for match in self.matches(mine, theirs) for side in match[: 1 + (mine == theirs)])
@@ -123,8 +145,10 @@ class Findings:
     def outcomes(self, positions: Iterable[int]) -> Iterator[Outcomes]:
         """For each of these programs, what it met with against each program, by position less one."""
         for packed in summaries.outcomes(self.db, self.tournament.id, positions):
-            counts = np.frombuffer(zlib.decompress(packed), "<u2").reshape(-1, len(self.positions))
-            yield Outcomes(counts, 2 * self.tournament.rules.repetitions)
+            stored = np.frombuffer(zlib.decompress(packed), count_type(self.tournament.rules))
+            counts = np.zeros((len(OUTCOMES), len(self.positions)), stored.dtype)
+            counts.flat[: len(stored)] = stored  # Release 0.1 counted all three of its own failures as one.
+            yield Outcomes(counts, int(counts[:, 0].sum()))
 
     def matches(self, mine: Line, theirs: Line) -> list[tuple[Side, Side]]:
         return moves.of_pairing(self.db, self.tournament, mine.place, theirs.place)

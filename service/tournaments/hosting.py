@@ -1,17 +1,18 @@
 """What a host can do with a tournament. Each of these is safe to repeat."""
 
+import re
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 
 from scheme import Program
-from scheme.tournament.payoffs import Payoffs
+from scheme.tournament.payoffs import OnFailure, Payoffs, written
 from scheme.tournament.rules import Rules
 from service.context import Context
-from service.tournaments import limits, status
+from service.tournaments import limits, status, storage
 from store.database import Database, new_id
-from store.errors import Conflict, Refused
+from store.errors import Conflict, NotFound, Refused
 from store.tournaments import packs, rosters, tournaments
 from store.tournaments.rosters import Entry
 from store.tournaments.tournaments import Hold, Hosting, Phase, Tournament
@@ -50,12 +51,21 @@ def secret_seed() -> int:
     return secrets.randbits(53)  # Exact in a double, so that it survives any reader of JSON.
 
 
-def rescore(context: Context, tournament_id: str, payoffs: Payoffs) -> str:
-    """Make a tournament with the moves of a complete one and other payoffs, and return its id."""
+def rescore(
+    context: Context, tournament_id: str, payoffs: Payoffs | None, on_failure: OnFailure | None = None
+) -> str:
+    """Make a tournament that scores the moves of a complete one in another way, and return its id.
+
+    What is not given stays as it was. With neither, the payoffs are the default ones.
+    """
     played = status.complete(context, tournament_id)
+    before = played.rules.payoffs
+    payoffs = payoffs or (before if on_failure else Payoffs())
+    payoffs = replace(payoffs, on_failure=on_failure or before.on_failure)
     rescored = replace(
         played,
         id=new_id(),
+        name=_rescored_name(played.name, payoffs),
         rules=replace(played.rules, payoffs=payoffs),
         created=context.db.now(),
         phase=Phase.PLAYING,
@@ -63,6 +73,9 @@ def rescore(context: Context, tournament_id: str, payoffs: Payoffs) -> str:
         progress=replace(played.progress, settled_cached=played.pairings, elapsed=0, at=None),
     )
     tournaments.add(context.db, rescored)
+    if not tournaments.exists(context.db, played.id):  # Its moves may have gone with it.
+        storage.delete(context, rescored.id)
+        raise NotFound("This tournament has just been deleted.")
     return rescored.id
 
 
@@ -117,6 +130,19 @@ def retry(context: Context, tournament_id: str) -> None:
     tournaments.retry(context.db, tournament_id)
 
 
+def drop(context: Context, tournament_id: str, program: str) -> None:
+    """Go on without a program of a pairing that cannot be played. None of its matches counts."""
+    tournament = tournaments.get(context.db, tournament_id)
+    if program not in tournament.dropped:
+        suspects = status.status_of(context, tournament).suspects
+        if program not in suspects:
+            which = f"Those are {', '.join(suspects)}." if suspects else "This tournament has none."
+            raise Conflict(f"Only a program of a pairing that has failed can be dropped. {which}")
+        if not tournaments.drop(context.db, tournament, program):
+            raise Conflict("No other program would be left, or the play has ended.")
+    retry(context, tournament_id)
+
+
 ACTIONS: dict[str, Callable[[Context, str], None]] = {
     action.__name__: action for action in (close, pause, resume, cancel, retry)
 }
@@ -132,22 +158,33 @@ def _create(
 ) -> str:
     """Nobody can see the sources or the roster until the last write, so none is ever half-stored."""
     name = limits.tidy_name("A tournament's name", name)
-    limits.check_rules(rules)
     limits.check_field(programs, rules)
     now = db.now()
-    rosters.keep_sources(db, [program.text for program in programs.values()])
+    rosters.keep_sources(db, tournament_id, [program.text for program in programs.values()])
     rosters.create(db, tournament_id, [Entry.of(*each, now) for each in programs.items()], closed=not hosting)
-    phase, size = (Phase.OPEN, 0) if hosting else (Phase.PLAYING, len(programs))
+    phase, size = (Phase.OPEN, 0) if hosting else (Phase.PLAYING, rosters.size(db, tournament_id))
     tournament = Tournament(tournament_id, name, rules, now, tournament_id, phase)
     tournaments.add(db, replace(tournament, programs=size, hosting=hosting))
     return tournament_id
 
 
+def _rescored_name(name: str, payoffs: Payoffs) -> str:
+    failures = "" if payoffs.on_failure == "zero" else f"; on failure {payoffs.on_failure}"
+    ending = f" (payoffs {', '.join(map(written, payoffs.table))}{failures})"
+    return re.sub(r" \(payoffs [^()]*\)$", "", name)[: limits.MAX_NAME_LENGTH - len(ending)] + ending
+
+
 def _check_deadline(db: Database, deadline: datetime | None) -> None:
+    """The refusal speaks in the time zone that the deadline was given in."""
     if deadline and not db.now() < deadline < db.after(limits.MAX_DEADLINE_DAYS * 86400):
+        given, now = (
+            each.replace(tzinfo=None).isoformat(" ", "minutes")
+            for each in (deadline, db.now().astimezone(deadline.tzinfo))
+        )
+        fault = "has passed" if deadline <= db.now() else "is too far off"
         raise Refused(
-            f"The deadline must lie in the next {limits.MAX_DEADLINE_DAYS:,} days, and "
-            f"{deadline.isoformat(' ', 'minutes')} does not."
+            f"{given} {fault}: it is {now} now ({timezone(deadline.utcoffset() or timedelta())}). "
+            f"The deadline must lie in the next {limits.MAX_DEADLINE_DAYS:,} days."
         )
 
 

@@ -1,5 +1,6 @@
 """A complete tournament's plots, as PNG or SVG. Each shows a bounded number of things, whatever the field."""
 
+import copy
 import io
 import threading
 import warnings
@@ -17,9 +18,11 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
 from scheme.tournament.dynamics import REPLICATOR_STEP
+from scheme.tournament.payoffs import written
 from scheme.tournament.tally import Floats
 from service.tournaments.catalogue import PLOT_FORMS, PLOTS
 from service.tournaments.findings import Findings
+from service.tournaments.lettering import lettering
 from store.errors import NotFound
 
 MOST_NAMES = 25  # Along one axis.
@@ -36,6 +39,8 @@ _STYLE: Any = {
     "text.parse_math": False,  # A name with dollar signs is text like any other.
     "svg.fonttype": "none",
     "svg.hashsalt": "parley",
+    "axes.formatter.limits": (-20, 20),  # No exponents.
+    "axes.formatter.useoffset": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlelocation": "left",
@@ -50,9 +55,12 @@ def draw(findings: Findings, plot: str, form: str) -> bytes:
         raise NotFound(f"The plots are {', '.join(PLOTS)}, and each comes as {' or '.join(PLOT_FORMS)}.")
     picture = io.BytesIO()
     with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        fonts = lettering(findings.names)
+        matplotlib.rcParams["font.family"] = [*fonts.families, "sans-serif"]
+        labelled = _labelled(findings, fonts.missing if form == "png" else frozenset())
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(figsize=(7.5, 4.6), dpi=130, layout="constrained")
-        _PAINTERS[plot](findings, figure, figure.add_subplot())
+        _PAINTERS[plot](labelled, figure, figure.add_subplot())
         figure.savefig(picture, format=form, metadata={"Date": None})
     return picture.getvalue()
 
@@ -72,11 +80,11 @@ def bare_map(findings: Findings, show: str) -> bytes:
 def _standings(findings: Findings, figure: Figure, axes: Axes) -> None:
     lines = findings.lines(findings.positions[:MOST_NAMES])
     errors = [1.96 * (line.score_error or 0) for line in lines]
-    rows = _named_rows(figure, axes, [f"{line.rank}. {_label(line.name)}" for line in lines])
+    rows = _named_rows(figure, axes, [f"{line.rank}. {findings.names[line.position - 1]}" for line in lines])
     bars = axes.barh(
         rows, [line.score for line in lines], xerr=errors if any(errors) else None, color="#7fb2f0", capsize=3
     )
-    axes.bar_label(bars, [f"{line.score:,}" for line in lines], padding=4, fontsize="small")
+    axes.bar_label(bars, [written(line.score, ",") for line in lines], padding=4, fontsize="small")
     axes.margins(x=0.12)
     title = "Standings" + _of(len(lines), len(findings.positions))
     axes.set(title=title, xlabel="Total score" + (", with 95% intervals" if any(errors) else ""))
@@ -91,7 +99,7 @@ def _families(findings: Findings, figure: Figure, axes: Axes) -> None:
     axes.hlines(rows, played, fair, color="#c4c4c4", zorder=1)
     axes.scatter(played, rows, s=90, color="white", edgecolor="#5a6070", label="its best program, as played")
     axes.scatter(fair, rows, color="#2a55c0", label="when each family counts once")
-    axes.set(title="Families" + _of(len(kin), len(every)), xlabel="Mean score per match")
+    axes.set(title="Families" + _of(len(kin), len(every)), xlabel="Mean score a round")
     figure.legend(loc="outside lower right", ncols=2)
 
 
@@ -102,7 +110,7 @@ def _moves(findings: Findings, figure: Figure, axes: Axes) -> None:
 
 
 def _scores(findings: Findings, figure: Figure, axes: Axes) -> None:
-    title = "The row's mean score against the column"
+    title = "The row's mean score a round against the column"
     _map(
         findings, figure, axes, findings.array("score map"), title, cmap=_SCORE_COLOURS, norm=_scale(findings)
     )
@@ -139,7 +147,7 @@ def _map(
             xlabel="Opponent, by position in the standings", ylabel="Program, by position in the standings"
         )
         return
-    labels = list(map(_label, findings.names))
+    labels = findings.names
     axes.set_xticks(findings.positions, labels, rotation=60, ha="right", rotation_mode="anchor")
     axes.set_yticks(findings.positions, labels)
 
@@ -183,12 +191,20 @@ def _shares(history: Floats, groups: Sequence[Sequence[int]]) -> NDArray[np.floa
 
 
 def _group_label(findings: Findings, members: Sequence[int]) -> str:
-    return _label(findings.names[members[0] - 1]) + (
-        f" and {len(members) - 1:,} alike" if members[1:] else ""
-    )
+    return findings.names[members[0] - 1] + (f" and {len(members) - 1:,} alike" if members[1:] else "")
 
 
-def _label(name: str) -> str:
+def _labelled(findings: Findings, missing: frozenset[str]) -> Findings:
+    """With labels for names. One that no font here can draw gives way to its line in the standings."""
+    labelled = copy.copy(findings)
+    labelled.names = [
+        _clipped(name) if missing.isdisjoint(name) else f"program {position}"
+        for position, name in enumerate(findings.names, 1)
+    ]
+    return labelled
+
+
+def _clipped(name: str) -> str:
     return name if len(name) <= MAX_LABEL_LENGTH else name[: MAX_LABEL_LENGTH - 1] + "…"
 
 

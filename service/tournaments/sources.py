@@ -19,20 +19,21 @@ class Remark:
 
 
 @functools.cache
-def global_names() -> list[str]:
+def global_names(language: int) -> list[str]:
     """What a program may use without defining it."""
     [printed] = Session(fuel=100_000).run("(map car (global-environment))")
     _fuel_left, *names = printed.replace("(", "").replace(")", "").split()
     return names
 
 
-def remarks(text: str) -> list[Remark]:
+def remarks(text: str, language: int) -> list[Remark]:
     """What can be said of a source without running it."""
     try:
         program = read_program(text)
     except ReadError as error:
         return [Remark(error.line, error.column, error.message, fatal=True)]
-    return [Remark(each.line, each.column, each.message, fatal=False) for each in check_program(program)]
+    found = check_program(program, language)
+    return [Remark(each.line, each.column, each.message, fatal=False) for each in found]
 
 
 def read_one(text: str, name: str = "The program") -> Program:

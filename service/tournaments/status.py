@@ -1,12 +1,14 @@
 """Where a tournament stands. All of this reads counters, and none of it reads moves."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
 from service.context import Context
 from store.errors import Conflict
 from store.tournaments import packs, rosters, tournaments
+from store.tournaments.packs import Pack
 from store.tournaments.tournaments import Hold, Phase, Tournament
 
 MOST_UNFINISHED = 100
@@ -36,6 +38,9 @@ class Status:
     failures: list[str]  # Ours, each with its cause.
     deadline: datetime | None
     link: str | None  # For entrants, while it is open.
+    reason: str | None  # Why it was cancelled.
+    suspects: list[str]  # The programs of the pairings that failed, those in most of them first.
+    dropped: list[str]
 
 
 def status(context: Context, tournament_id: str) -> Status:
@@ -62,8 +67,12 @@ def complete(context: Context, tournament_id: str) -> Tournament:
 
 def status_of(context: Context, tournament: Tournament) -> Status:
     progress = tournament.progress
-    failures = _failures(context, tournament)
+    playing = tournament.phase is Phase.PLAYING
+    failed = packs.failed(context.db, tournament.id, progress.settled) if playing else []
+    failures = [cause for cause in (tournament.failure, *(pack.failure for pack in failed)) if cause]
     state = _state(tournament, bool(failures))
+    if state is State.COMPLETE:
+        tournament = replace(tournament, programs=tournament.ranked)
     left = tournament.matches - progress.done
     return Status(
         id=tournament.id,
@@ -72,15 +81,18 @@ def status_of(context: Context, tournament: Tournament) -> Status:
         created=tournament.created,
         programs=tournament.programs or rosters.size(context.db, tournament.moves_of),
         matches=tournament.matches,
-        done=progress.done,
+        done=min(progress.done, tournament.matches),
         pairings=tournament.pairings,
-        cached=progress.cached,
+        cached=min(progress.cached, tournament.pairings),
         seconds_left=progress.elapsed * left / progress.done
         if state is State.PLAYING and progress.done
         else None,
         failures=failures,
         deadline=tournament.hosting.deadline if tournament.hosting else None,
         link=context.settings.link(tournament.invitation_path) if state is State.OPEN else None,
+        reason=_why_cancelled(context, tournament) if state is State.CANCELLED else None,
+        suspects=_suspects(context, tournament, failed) if failed else [],
+        dropped=list(tournament.dropped),
     )
 
 
@@ -94,10 +106,17 @@ def _state(tournament: Tournament, has_failures: bool) -> State:
     return State(tournament.phase)
 
 
-def _failures(context: Context, tournament: Tournament) -> list[str]:
-    causes = [tournament.failure]
-    if tournament.phase is Phase.PLAYING:
-        causes += [
-            pack.failure for pack in packs.failed(context.db, tournament.id, tournament.progress.settled)
-        ]
-    return [cause for cause in causes if cause]
+def _why_cancelled(context: Context, tournament: Tournament) -> str:
+    """The host's cancelling leaves the roster open."""
+    if not tournament.programs and rosters.is_closed(context.db, tournament.moves_of):
+        return "Nobody had entered when the entries closed, so there was nothing to play."
+    return "The host cancelled it."
+
+
+def _suspects(context: Context, tournament: Tournament, failed: list[Pack]) -> list[str]:
+    from service.tournaments.field import Field
+
+    field = Field.of(context.db, tournament)
+    a, b, _ = field.schedule.locate([pack.start for pack in failed])
+    blamed = Counter(field.names[place] for place in [*a.tolist(), *b.tolist()])
+    return [name for name, _ in blamed.most_common() if name not in tournament.dropped]

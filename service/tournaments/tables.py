@@ -1,12 +1,13 @@
 """A complete tournament's tables, as CSV or JSON. The same field and rules give the same bytes."""
 
+import functools
 import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from scheme.tournament.dynamics import REPLICATOR_STEP
-from scheme.tournament.payoffs import Payoffs, plain
-from scheme.tournament.results import MOVES, Results
+from scheme.tournament.results import Results
+from scheme.tournament.rules import Rules
 from scheme.tournament.schedule import Schedule
 from service.context import Context
 from service.spreadsheets import ROWS_PER_CHUNK, csv_chunks
@@ -26,6 +27,7 @@ _STANDING_COLUMNS = (
     *("score_error", "rank_best", "rank_worst", "rank_firmness", "family", "family_rank"),
 )
 _DECIMALS = 6
+_SCORED_IN_MEMORY = 256
 
 
 def export(context: Context, tournament_id: str, table: str = "matches", form: str = "csv") -> Iterator[str]:
@@ -35,12 +37,15 @@ def export(context: Context, tournament_id: str, table: str = "matches", form: s
     return _WRITERS[form](*_MAKERS[table](Findings(context, tournament_id)))
 
 
-def match_cells(results: Results, payoffs: Payoffs) -> Iterator[tuple[object, ...]]:
+def match_cells(results: Results, rules: Rules) -> Iterator[tuple[object, ...]]:
     """For each record, its row of the matches from `move_a` on."""
-    scores = [[(a, b, *map(plain, payoffs.score(a, b))) for b in MOVES] for a in MOVES]
-    errors = results.errors
-    for _, _, move_a, fuel_a, error_a, move_b, fuel_b, error_b in results.records.tolist():
-        yield *scores[move_a][move_b], fuel_a, fuel_b, errors[error_a], errors[error_b]
+
+    @functools.lru_cache(_SCORED_IN_MEMORY)
+    def scored(a: str, b: str) -> tuple[object, ...]:
+        return rules.spell(a), rules.spell(b), *rules.payoffs.totals(a, b)
+
+    for (a, fuel_a, error_a), (b, fuel_b, error_b) in zip(*map(results.sides, "ab"), strict=True):
+        yield *scored(a, b), fuel_a, fuel_b, error_a, error_b
 
 
 def _matches(findings: Findings) -> Table:
@@ -53,9 +58,7 @@ def _match_rows(findings: Findings) -> Iterator[Sequence[object]]:
     for results in moves.by_name(findings.db, findings.tournament):
         places = (column.tolist() for column in schedule.locate(results.records["match"]))
         chances = results.records["chance"].tolist()
-        for a, b, first, chance, cells in zip(
-            *places, chances, match_cells(results, rules.payoffs), strict=True
-        ):
+        for a, b, first, chance, cells in zip(*places, chances, match_cells(results, rules), strict=True):
             for repetition in (first,) if chance else range(rules.repetitions):
                 yield names[a], names[b], repetition, *cells
 

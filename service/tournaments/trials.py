@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from scheme import LANGUAGE_VERSION, Program
+from scheme import Program
 from service.context import Context
-from service.tournaments import hosting
+from service.tournaments import hosting, storage
 from store.database import Database, new_id
 from store.errors import Conflict, NotFound
 from store.tournaments import rosters, tournaments, trials
@@ -32,36 +32,35 @@ def practise(context: Context, entrant: Entrant, program: Program) -> str:
     The seed is a fresh one, so practice tells nothing of the tournament's own.
     """
     db = context.db
-    fuel = tournaments.get(db, entrant.tournament).rules.fuel
+    rules = replace(tournaments.get(db, entrant.tournament).rules, seed=hosting.secret_seed())
     if trials.waiting(db, entrant.id) >= MAX_WAITING_TRIALS:
         raise Conflict("Your last practice is still being played. Wait for it, and try again.")
     house = [(entry.name, entry.source) for entry in opponents_in_practice(db, entrant.tournament)]
     opponents: list[tuple[str, str | None]] = [*house, ("itself", None)]
-    seed = hosting.secret_seed()
-    trial = Trial(
-        new_id(), entrant.tournament, entrant.id, "your program", program.text, opponents, fuel, seed
-    )
-    trials.add(db, trial)
+    trial = Trial(new_id(), entrant.tournament, entrant.id, "your program", program.text, opponents, rules)
+    with storage.adding_to(db, entrant.tournament):
+        trials.add(db, replace(trial, link=entrant.link))
     return trial.id
 
 
 def practice_of(context: Context, entrant: Entrant, trial_id: str) -> Trial:
     trial = trials.find(context.db, trial_id)
-    if trial is None or trial.entrant != entrant.id:
+    if trial is None or trial.entrant != entrant.id or not entrant.may_read(trial.link):
         raise NotFound("You have no such practice. Its results are kept for a day.")
     return trial
 
 
-def replay(context: Context, tournament: Tournament, a: "Line", b: "Line", repetition: int) -> Trial | None:
-    """A match with its trace, played when it is first asked for. None if the language has changed since."""
-    if tournament.language != LANGUAGE_VERSION:
-        return None
-    db, rules = context.db, tournament.rules
-    trial_id = f"{tournament.moves_of}:{a.place}:{b.place}:{repetition}"
+def replay(
+    context: Context, tournament: Tournament, a: "Line", b: "Line", repetition: int, first_round: int = 1
+) -> Trial:
+    """A match with its trace, played when it is first asked for."""
+    db = context.db
+    trial_id = f"{tournament.id}:{a.place}:{b.place}:{repetition}:{first_round}"
     if found := trials.find(db, trial_id):
         return found
     [text] = rosters.sources(db, [a.source])
-    trial = Trial(trial_id, tournament.id, None, a.name, text, [(b.name, b.source)], rules.fuel, rules.seed)
-    trial = replace(trial, repetition=repetition, first=a.name <= b.name)
-    trials.add(db, trial)
+    trial = Trial(trial_id, tournament.id, None, a.name, text, [(b.name, b.source)], tournament.rules)
+    trial = replace(trial, repetition=repetition, first=a.name <= b.name, first_round=first_round)
+    with storage.adding_to(db, tournament.id):
+        trials.add(db, trial)
     return trial

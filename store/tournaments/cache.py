@@ -1,18 +1,24 @@
-"""Results in which nobody drew a random number, by both sources, the fuel and the language's version.
+"""Results in which chance had no part, by both sources, the fuel, the language's version and the rounds.
 
 A document holds one source's results against many others, so a million pairings are a few thousand writes.
-A pairing is filed under the lesser of its two digests. Documents are only ever added, and may overlap.
+A pairing is filed under the lesser of its two digests. Documents never change, and may overlap. Any of them
+can go at any time, since a tournament keeps its own moves.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from pymongo import IndexModel, ReplaceOne
 
+from scheme.tournament.rules import Rules
 from store.database import Database, Table
 
-CACHE = Table("cached_moves", IndexModel(["key", "last", "first"]))
+MAX_CACHE_BYTES = 500_000_000
+
+CACHE = Table("cached_moves", IndexModel(["key", "last", "first"]), IndexModel("at"))
+_DIGEST_BYTES = 32
+_IDS_IN_A_WRITE = 10_000
 
 
 @dataclass(frozen=True)
@@ -31,12 +37,12 @@ class Row(Stretch):
     errors: Sequence[str]
 
 
-def key(digest: str, fuel: int, language: int) -> str:
-    return f"{digest} {fuel} {language}"
+def key(digest: str, rules: Rules) -> str:
+    return f"{digest} {rules.fuel} {rules.language}" + (f" {rules.rounds}" if rules.rounds > 1 else "")
 
 
 def keep(db: Database, rows: Iterable[Row]) -> None:
-    writes = [ReplaceOne({"_id": _identity(row)}, vars(row), upsert=True) for row in rows]
+    writes = [ReplaceOne({"_id": _identity(row)}, {**vars(row), "at": db.now()}, upsert=True) for row in rows]
     if writes:
         db[CACHE].bulk_write(writes, ordered=False)
 
@@ -45,7 +51,53 @@ def overlapping(db: Database, stretches: Sequence[Stretch]) -> Iterator[Row]:
     wanted = [
         {"key": each.key, "last": {"$gte": each.first}, "first": {"$lte": each.last}} for each in stretches
     ]
-    return (Row(**found) for found in db[CACHE].find({"$or": wanted}, {"_id": 0}))
+    return (Row(**found) for found in db[CACHE].find({"$or": wanted}, {"_id": 0, "at": 0}))
+
+
+def size(db: Database) -> int:
+    """In bytes, before Mongo compresses them."""
+    if not db[CACHE].estimated_document_count():  # Then the collection may not exist.
+        return 0
+    counted = db[CACHE].aggregate(
+        [{"$collStats": {"storageStats": {}}}, {"$project": {"storageStats.size": 1}}]
+    )
+    return sum(int(each["storageStats"]["size"]) for each in counted)
+
+
+def trim(db: Database) -> None:
+    """If the cache is over its bound, let the oldest go until a tenth of it is free."""
+    held = size(db)
+    if held <= MAX_CACHE_BYTES:
+        return
+    old = []
+    with db[CACHE].find({}, {"bytes": {"$bsonSize": "$$ROOT"}}, sort=[("at", 1)]) as oldest_first:
+        for row in oldest_first:
+            old.append(row["_id"])
+            held -= row["bytes"]
+            if held <= 0.9 * MAX_CACHE_BYTES:
+                break
+    _remove(db, old)
+
+
+def forget(db: Database, field: Iterable[str], gone: Set[str]) -> None:
+    """Of the rows of a field's digests, remove all that hold a pairing of one that is `gone`."""
+    theirs = set(map(bytes.fromhex, gone))
+    for digest in field if gone else ():
+        own = {"key": {"$regex": f"^{digest} "}}
+        if digest in gone:
+            db[CACHE].delete_many(own)
+        else:
+            rows = db[CACHE].find(own, {"opponents": 1})
+            _remove(db, [row["_id"] for row in rows if not theirs.isdisjoint(_digests(row["opponents"]))])
+
+
+def _digests(packed: bytes) -> Iterator[bytes]:
+    return (packed[start : start + _DIGEST_BYTES] for start in range(0, len(packed), _DIGEST_BYTES))
+
+
+def _remove(db: Database, ids: Sequence[str]) -> None:
+    for start in range(0, len(ids), _IDS_IN_A_WRITE):
+        db[CACHE].delete_many({"_id": {"$in": ids[start : start + _IDS_IN_A_WRITE]}})
 
 
 def _identity(row: Row) -> str:

@@ -1,6 +1,7 @@
 """Packs: a range of a tournament's matches, first as a job and then with its moves.
 
-- A played pack holds a record for every match from `start` to `stop`, and never changes again.
+- A played pack holds a record for every match from `start` to `stop`, but perhaps those of a program
+  that was dropped, and never changes again.
 - An unplayed pack may shrink or vanish. The director cuts whatever no pack covers anew.
 - Packs may overlap, since a director that has lost its lease can still add some. A match has one result
   whoever plays it, so a reader takes it from the first pack that holds it.
@@ -72,8 +73,8 @@ def any_unclaimed(db: Database, tournament_id: str) -> bool:
     return db[PACKS].find_one({"tournament": tournament_id, **waiting}, {"_id": 1}) is not None
 
 
-def record_moves(lease: Lease, moves: Moves, cached: int, seconds: float) -> None:
-    lease.commit({"$set": {**vars(moves), "cached": cached, "seconds": seconds}})
+def record_moves(lease: Lease, moves: Moves, cached: int, seconds: float) -> bool:
+    return lease.commit({"$set": {**vars(moves), "cached": cached, "seconds": seconds}})
 
 
 def shrink(lease: Lease, stop: int) -> None:

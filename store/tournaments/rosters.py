@@ -2,7 +2,8 @@
 
 A roster is one document, and every change to it is one write that tests `closed` and the limits. So an entry
 that was acknowledged is the one that plays, however close to the deadline it came. Sources are stored first,
-by the hash of their text; one that no roster came to name does no harm.
+by the hash of their text, and name the tournaments that hold them. Those of release 0.1 name none, so a
+source stays while it has a holder or a roster names it.
 """
 
 import hashlib
@@ -11,16 +12,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from pymongo import UpdateOne
+from pymongo import IndexModel, UpdateOne
 
 from scheme import Program
+from scheme.tournament.rules import MAX_FIELD_CHARACTERS
 from store.database import Database, Document, Table
-
-MAX_PROGRAMS = 5000
-MAX_FIELD_CHARACTERS = 16_000_000
+from store.errors import NotFound
 
 ROSTERS = Table("rosters")
-SOURCES = Table("sources")
+SOURCES = Table("sources", IndexModel("holders"))
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Entry:
     version: int = 1
     entrant: str | None = None  # None for a house program.
     slot: int = 0  # Which of the entrant's places it takes, from 1.
+    link: int = 1  # Which of the entrant's links saved it.
 
     @classmethod
     def of(cls, name: str, program: Program, at: datetime) -> "Entry":
@@ -43,8 +44,9 @@ def source_id(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def keep_sources(db: Database, texts: Iterable[str]) -> None:
-    writes = [UpdateOne({"_id": source_id(text)}, {"$set": {"text": text}}, upsert=True) for text in texts]
+def keep_sources(db: Database, tournament_id: str, texts: Iterable[str]) -> None:
+    held = {"$addToSet": {"holders": tournament_id}}
+    writes = [UpdateOne({"_id": source_id(text)}, {"$set": {"text": text}, **held}, True) for text in texts]
     if writes:
         db[SOURCES].bulk_write(writes, ordered=False)
 
@@ -134,7 +136,9 @@ def _change(
 
 def _computed(db: Database, tournament_id: str, expression: Document | str) -> Any:
     """Mongo works out the part of the roster that is wanted, so that a page never loads all of it."""
-    [found] = db[ROSTERS].find({"_id": tournament_id}, {"value": expression})
+    found = db[ROSTERS].find_one({"_id": tournament_id}, {"value": expression})
+    if found is None:
+        raise NotFound("This tournament has just been deleted.")
     return found["value"]
 
 

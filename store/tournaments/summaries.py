@@ -37,6 +37,14 @@ def standings(db: Database, tournament_id: str, positions: Iterable[int]) -> lis
     return list(_at(db, tournament_id, positions, {"_id": 0, "tournament": 0, "outcomes": 0}))
 
 
+def entrant_names(db: Database, tournament_id: str) -> dict[int, str]:
+    """By position, for the programs that an entrant wrote."""
+    found = db[STANDINGS].find(
+        {"tournament": tournament_id, "entrant": {"$ne": None}}, ["position", "entrant"]
+    )
+    return {each["position"]: each["entrant"] for each in found}
+
+
 def outcomes(db: Database, tournament_id: str, positions: Iterable[int]) -> Iterator[bytes]:
     return (found["outcomes"] for found in _at(db, tournament_id, positions, {"outcomes": 1}))
 

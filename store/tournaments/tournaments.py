@@ -3,6 +3,8 @@
 Two fields make its state, so that neither the host nor the director can overwrite the other:
 - `phase` only moves forward: open, playing, complete.
 - `hold` is the host's: none, paused or cancelled. Cancelled is for good.
+
+Once `deleted` is set, only the deletion still finds it.
 """
 
 from dataclasses import asdict, dataclass
@@ -11,16 +13,19 @@ from enum import StrEnum
 
 from pymongo import IndexModel
 
-from scheme import LANGUAGE_VERSION
 from scheme.tournament.payoffs import Payoffs
 from scheme.tournament.rules import Rules
 from store.database import Database, Document
 from store.errors import NotFound
-from store.jobs import Jobs, Lease
+from store.jobs import Jobs, Lease, Update
 
 TOURNAMENTS = Jobs(
-    "tournaments", IndexModel("created"), IndexModel(["phase", "hold"]), queue="tournaments", lease_seconds=10
+    "tournaments",
+    *(IndexModel("created"), IndexModel(["phase", "hold"]), IndexModel("moves_of")),
+    queue="tournaments",
+    lease_seconds=10,
 )
+_KEPT = {"deleted": {"$ne": True}}
 
 
 class Phase(StrEnum):
@@ -64,12 +69,13 @@ class Tournament:
     created: datetime
     moves_of: str  # The tournament that holds its roster and packs: itself, unless it only rescores another.
     phase: Phase
-    language: int = LANGUAGE_VERSION  # The version that it is played in.
-    programs: int = 0  # Known once entries are closed.
+    programs: int = 0  # Known once entries are closed. Those that were dropped count too.
     hosting: Hosting | None = None
     hold: Hold = Hold.NONE
     progress: Progress = Progress()
     failure: str | None = None  # Why its director has failed for good.
+    dropped: tuple[str, ...] = ()  # The names of programs that the host took out in mid-play.
+    deleted: bool = False
 
     @property
     def pairings(self) -> int:
@@ -80,6 +86,11 @@ class Tournament:
         return self.pairings * self.rules.repetitions
 
     @property
+    def ranked(self) -> int:
+        """The number of programs in its results."""
+        return self.programs - len(self.dropped)
+
+    @property
     def invitation_path(self) -> str:
         assert self.hosting
         return f"/enter/{self.id}/join/{self.hosting.invitation}"
@@ -88,14 +99,22 @@ class Tournament:
     def from_document(cls, document: Document) -> "Tournament":
         return cls(
             id=document["_id"],
-            **{key: document[key] for key in ("name", "created", "moves_of", "language", "programs")},
-            rules=Rules(**document["rules"] | {"payoffs": Payoffs(**document["rules"]["payoffs"])}),
+            **{key: document[key] for key in ("name", "created", "moves_of", "programs")},
+            rules=rules_from({"language": document.get("language")} | document["rules"]),
             phase=Phase(document["phase"]),
             hosting=document["hosting"] and Hosting(**document["hosting"]),
             hold=Hold(document["hold"]),
             progress=Progress(**document["progress"]),
             failure=document["job"].get("failure"),
+            dropped=tuple(document.get("dropped", ())),
+            deleted=document.get("deleted", False),
         )
+
+
+def rules_from(stored: Document) -> Rules:
+    """Release 0.1 stored the language beside the rules, so callers put it in."""
+    settings: Document = stored | {"payoffs": Payoffs(**stored.get("payoffs", {}))}
+    return Rules(**settings)
 
 
 def add(db: Database, tournament: Tournament) -> None:
@@ -106,25 +125,41 @@ def add(db: Database, tournament: Tournament) -> None:
 
 
 def get(db: Database, tournament_id: str) -> Tournament:
-    document = db[TOURNAMENTS].find_one({"_id": tournament_id}) if tournament_id.isprintable() else None
-    if document is None:
+    tournament = find(db, tournament_id)
+    if tournament is None or tournament.deleted:
         raise NotFound(f"There is no tournament {tournament_id!r}. `parley tournament list` shows their ids.")
-    return Tournament.from_document(document)
+    return tournament
+
+
+def find(db: Database, tournament_id: str) -> Tournament | None:
+    """Also one that is being deleted."""
+    document = db[TOURNAMENTS].find_one({"_id": tournament_id}) if tournament_id.isprintable() else None
+    return Tournament.from_document(document) if document else None
+
+
+def exists(db: Database, tournament_id: str) -> bool:
+    return db[TOURNAMENTS].count_documents({"_id": tournament_id, **_KEPT}) == 1
+
+
+def with_moves_of(db: Database, tournament_id: str) -> list[Tournament]:
+    """The tournament that was played under this id, and its rescored copies, oldest first."""
+    found = db[TOURNAMENTS].find({"moves_of": tournament_id, **_KEPT}, sort=[("created", 1)])
+    return list(map(Tournament.from_document, found))
 
 
 def newest(db: Database, skip: int, most: int) -> list[Tournament]:
-    found = db[TOURNAMENTS].find({}, sort=[("created", -1)], skip=skip, limit=most)
+    found = db[TOURNAMENTS].find(_KEPT, sort=[("created", -1)], skip=skip, limit=most)
     return list(map(Tournament.from_document, found))
 
 
 def unfinished(db: Database, most: int) -> list[Tournament]:
     query = {"phase": {"$in": [Phase.OPEN, Phase.PLAYING]}, "hold": {"$in": [Hold.NONE, Hold.PAUSED]}}
-    found = db[TOURNAMENTS].find(query, sort=[("created", -1)], limit=most)
+    found = db[TOURNAMENTS].find(query | _KEPT, sort=[("created", -1)], limit=most)
     return list(map(Tournament.from_document, found))
 
 
 def begin(db: Database, tournament_id: str, programs: int) -> None:
-    update = {"$set": {"phase": Phase.PLAYING, "programs": programs, "language": LANGUAGE_VERSION}}
+    update = {"$set": {"phase": Phase.PLAYING, "programs": programs}}
     TOURNAMENTS.wake(db, tournament_id, update, where={"phase": Phase.OPEN})
 
 
@@ -140,6 +175,13 @@ def move_deadline(db: Database, tournament_id: str, deadline: datetime | None) -
     return TOURNAMENTS.wake(db, tournament_id, {"$set": {"hosting.deadline": deadline}}, where=where)
 
 
+def drop(db: Database, tournament: Tournament, name: str) -> bool:
+    """False if it is not playing, or if no other program would be left."""
+    where = {"phase": Phase.PLAYING, f"dropped.{tournament.programs - 2}": {"$exists": False}}
+    change = {"$addToSet": {"dropped": name}}
+    return tournament.programs > 1 and TOURNAMENTS.wake(db, tournament.id, change, where=where)
+
+
 def retry(db: Database, tournament_id: str) -> None:
     TOURNAMENTS.retry(db, {"_id": tournament_id})
     TOURNAMENTS.wake(db, tournament_id, {"$set": {"progress.stalled": False}})
@@ -150,5 +192,22 @@ def record_progress(lease: Lease, progress: Progress, look_again_in: float | Non
     lease.commit(update, again=lease.queue if look_again_in else None, delay=look_again_in or 0)
 
 
-def complete(lease: Lease, progress: Progress) -> None:
-    lease.commit({"$set": {"progress": asdict(progress), "phase": Phase.COMPLETE}})
+def complete(lease: Lease, scored: Tournament) -> bool:
+    """A program that was dropped only during the scoring stays in."""
+    done = {"progress": asdict(scored.progress), "phase": Phase.COMPLETE, "dropped": scored.dropped}
+    return lease.commit({"$set": done})
+
+
+def mark_deleted(db: Database, tournament_id: str) -> None:
+    """Its director then ends the deletion, should the caller not live to."""
+    change: Update = {
+        "$set": {"deleted": True, "hold": Hold.CANCELLED},
+        "$unset": {"job.failure": "", "job.attempts": ""},
+    }
+    TOURNAMENTS.wake(db, tournament_id, change)
+
+
+def remove(db: Database, tournament_id: str, *, by_its_director: bool) -> None:
+    """While a director is at work it may store more, so the last step is left to that job."""
+    idle = {} if by_its_director else {"job.until": {"$not": {"$gt": db.now()}}}
+    db[TOURNAMENTS].delete_one({"_id": tournament_id, "deleted": True, **idle})

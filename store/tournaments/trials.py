@@ -5,8 +5,10 @@ from typing import Any
 
 from pymongo import IndexModel
 
+from scheme.tournament.rules import Rules
 from store.database import Database, Document
 from store.jobs import Jobs, Lease
+from store.tournaments.tournaments import rules_from
 
 KEPT_SECONDS = 24 * 3600
 
@@ -28,16 +30,20 @@ class Trial:
     name: str  # What the trace calls the program.
     text: str
     opponents: list[tuple[str, str | None]]  # Each one's name, and the id of its source or None for `text`.
-    fuel: int
-    seed: int
+    rules: Rules
     repetition: int = 0
     first: bool = True  # Whether `text` is the first of two equal sources.
+    first_round: int = 1  # Of the trace.
+    link: int = 1  # Which of the entrant's links asked for it.
     matches: list[Any] | None = None  # Once played: for each opponent, what the sandbox said of both sides.
     failure: str | None = None  # Ours.
 
     @classmethod
     def from_document(cls, document: Document) -> "Trial":
         asked = {key: value for key, value in document.items() if key not in ("_id", "job", "created")}
+        if "rules" not in asked:  # As release 0.1 stored it.
+            asked["rules"] = {"fuel": asked.pop("fuel"), "seed": asked.pop("seed"), "language": 1}
+        asked["rules"] = rules_from(asked["rules"])
         return cls(**asked | {"id": document["_id"], "failure": document["job"].get("failure")})
 
 

@@ -21,7 +21,8 @@ OPEN_TO = {
     "participant": """claims.claim claims.flag claims.progress claims.renew claims.skip claims.submit
         work.finish work.page work.practice_page work.practise""",
     "entrant": """entrant_api.check entrant_api.own_entries entrant_api.practice entrant_api.practise
-        entrant_api.submit entrant_api.withdraw entrants.home entrants.practice results.bundle
+        entrant_api.submit entrant_api.version entrant_api.versions entrant_api.withdraw entrants.home
+        entrants.practice entrants.replace_link results.bundle
         results.dynamics results.families results.files results.heat_map results.match results.plot
         results.program results.table results.whole_map tournaments.show""",
 }

@@ -11,8 +11,8 @@ class Contest:
         self.id, self.link, self.warnings = made.json["id"], made.json["link"], made.json["warnings"]
         self.api, self.page = f"/api/tournaments/{self.id}", f"/tournaments/{self.id}"
 
-    def ask_to_join(self, name):
-        body = {"name": name, "invitation": self.link.rpartition("/")[2]}
+    def ask_to_join(self, name, **more):
+        body = {"name": name, "invitation": self.link.rpartition("/")[2], **more}
         return self.client_of().post(f"{self.api}/entrants", json=body)
 
     def join(self, name):

@@ -72,7 +72,12 @@ def by_plain_loop(programs, **settings):
     rules, expected = Rules(**settings), []
     for one, other in combinations_with_replacement(sorted(programs), 2):
         for repetition in range(rules.repetitions):
-            terms = {"fuel": rules.fuel, "seed": rules.seed, "repetition": repetition}
+            terms = {
+                "fuel": rules.fuel,
+                "seed": rules.seed,
+                "repetition": repetition,
+                "language": rules.language,
+            }
             a, b = play_match(programs[one], programs[other], **terms)
             moves = (a.move or "failed", b.move or "failed")
             rest = (*rules.payoffs.score(*moves), a.fuel_used, b.fuel_used, a.error or "", b.error or "")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scheme.tournament.results import RECORD, Results
+from scheme.tournament.results import Results, record_type
 from scheme.tournament.schedule import Schedule
 from scheme.tournament.tally import Tally
 
@@ -18,5 +18,5 @@ def tally_of(*tables):
         if chance or repetition == 0:
             records.append((number, chance, moves[repetition][0], 10, 0, moves[repetition][1], 10, 0))
     tally = Tally(schedule)
-    tally.add(Results(np.array(records, RECORD), [""]))
+    tally.add(Results(np.array(records, record_type(1)), [""]))
     return tally

@@ -2,12 +2,16 @@
 
 import io
 import re
+from collections import Counter
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from matplotlib import font_manager
 
-from service.tournaments import catalogue
+from scheme import read_program
+from scheme.tournament.payoffs import Payoffs
+from service.tournaments import catalogue, lettering, plots
 from service.tournaments.findings import Findings
 from tests.support.post import deliver
 from tests.tournaments.fields import COIN, COOPERATE, DEFECT, examples, exported, field, picky, play
@@ -61,12 +65,54 @@ def test_a_programs_rivals(context):
         found = findings.rivals(findings.line(findings.locate(name)))
         return {how: {findings.names[at - 1] for at, _ in whom} for how, whom in vars(found).items() if whom}
 
-    assert rivals("defect") == {"exploits": {"cooperate", "dbot"}}
+    assert rivals("defect") == {"exploits": {"cooperate", "dbot"}, "defects_with": {"defect", "mirror"}}
     assert rivals("cooperate") == {
         "exploited_by": {"defect", "dbot"},
         "cooperates_with": {"cooperate", "mirror"},
     }
     assert rivals("mirror")["fails_against"] == {"mirror"}
+
+
+def test_a_programs_rivals_account_for_all_its_matches(context):
+    findings = Findings(context, play(context, picky(9), repetitions=4).id)
+    for line in findings.lines(findings.positions):
+        shares = Counter()
+        for listed in vars(findings.rivals(line)).values():
+            shares.update(dict(listed))
+        assert shares == dict.fromkeys(findings.positions, 1)
+
+
+def test_a_search_finds_a_program_by_its_entrants_name(host):
+    contest = host(examples=["defect"])
+    contest.enter(contest.join("Zoë Ng"), "kind", COOPERATE)
+    contest.play()
+    found = contest.host.get(contest.page, query_string={"find": "ZOE\u0308  ng"}).text
+    assert ">kind<" in found and ">defect<" not in found
+
+
+def test_no_number_is_shown_with_an_exponent(context, client):
+    programs = field(**{"1250": COOPERATE, "2": DEFECT})
+    made = play(context, programs, payoffs=Payoffs(1250, 0.00001, 1_000_000, 1), repetitions=20).id
+    page = f"/tournaments/{made}"
+    shown = client.get(f"{page}/map?show=scores").text
+    assert re.findall(r'title="1250 against [^>]*>([^<]*)', shown) == ["0.00001", "1,250"]
+    for path in ("/files", "/matches/1/2", "/plots/standings.svg", "/plots/scores.svg"):
+        assert not re.search(r">[^<]*\b\d+(\.\d+)?e[-+−]?\d+\b", client.get(page + path).text), path
+    assert Findings(context, made).locate("1250") == 2
+
+
+def test_a_png_finds_a_font_for_each_name_or_else_numbers_the_program(context, client, monkeypatch):
+    """Of Matplotlib's own fonts, the usual one lacks the first name's letter, and all lack the second's."""
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [font_manager.findfont("STIXGeneral")])
+    lettering._search.cache_clear()
+    programs = {"𝒜": read_program(DEFECT), "合作": read_program(COOPERATE)}
+    findings = Findings(context, play(context, programs).id)
+    fonts = lettering.lettering(findings.names)
+    assert (fonts.families, fonts.missing) == (["DejaVu Sans", "STIXGeneral"], set("合作"))
+    assert plots._labelled(findings, fonts.missing).names == ["𝒜", "program 2"]
+    assert plots.draw(findings, "standings", "png").startswith(b"\x89PNG")
+    assert 'standings.svg" alt=' in client.get(f"/tournaments/{findings.tournament.id}").text
+    lettering._search.cache_clear()
 
 
 def test_the_match_page_shows_both_sources_and_then_the_trace(context, client):

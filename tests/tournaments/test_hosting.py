@@ -1,6 +1,6 @@
-import functools
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta, timezone
 
 import pytest
 from flask import url_for
@@ -9,13 +9,7 @@ from broker_config.queues import Queue
 from service.tournaments import hosting, status
 from tests.support.ledger import pass_time
 from tests.support.post import deliver
-from tests.tournaments.contest import Contest
 from tests.tournaments.fields import COIN, COOPERATE, DEFECT, finish, scores
-
-
-@pytest.fixture
-def host(context, client, client_of):
-    return functools.partial(Contest, context, client, client_of)
 
 
 def refusal(response):
@@ -60,6 +54,9 @@ def test_with_no_entry_it_cannot_be_closed_and_its_deadline_cancels_it(context, 
     assert "Nobody has entered" in contest.host.post(f"{contest.api}/close").json["error"]
     pass_time(context, 61)
     assert status.status(context, contest.id).state == "cancelled"
+    assert "Nobody had entered when the entries closed" in contest.host.get(contest.page).text
+    other = host()
+    assert other.host.post(f"{other.api}/cancel").json["reason"] == "The host cancelled it."
 
 
 def test_in_a_race_with_the_closing_exactly_the_acknowledged_entries_play(context, host):
@@ -157,16 +154,38 @@ def test_a_long_source_counts_as_several_checks(host):
     assert [ada.post(f"{contest.api}/checks", json=body).status_code for _ in range(13)] == [200] * 12 + [429]
 
 
-def test_the_host_can_renew_a_link_and_remove_an_entrant(context, host, client_of):
-    contest = host(examples=["defect"])
-    admitted = contest.ask_to_join("Ada").json
-    ada = client_of(admitted["token"])
-    contest.enter(ada, "rude name", COOPERATE)
-    path = f"{contest.page}/entrants/{admitted['entrant_id']}"
-    assert "/signin?token=" in contest.host.post(f"{path}/link", follow_redirects=True).text
-    assert ada.get(f"{contest.api}/entries").status_code == 401
-    contest.host.post(f"{path}/remove")
-    assert scores(context, contest.play().id) == {"defect": 1}
+def test_a_hosts_own_file_replaces_the_example_of_its_name(context, client):
+    body = {"name": "Own", "examples": ["defect"], "programs": [{"name": "Defect", "source": COOPERATE}]}
+    made = client.post("/api/tournaments", json=body).json["id"]
+    assert scores(context, finish(context, made).id) == {"Defect": 4}
+
+
+def test_a_deadline_is_refused_in_the_time_zone_that_it_came_in(context, host):
+    contest, zone = host(), timezone(timedelta(hours=5, minutes=30))
+    past = context.db.after(-7200).astimezone(zone)
+    error = contest.host.put(f"{contest.api}/deadline", json={"deadline": past.isoformat()}).json["error"]
+    assert error.startswith(f"{past:%Y-%m-%d %H:%M} has passed: it is ") and "(UTC+05:30)" in error
+
+
+def test_a_rescored_copy_names_its_payoffs_and_is_open_to_the_entrants(context, host):
+    contest = host(examples=["crash"], on_failure="defect")
+    ada = contest.join("Ada")
+    contest.enter(ada, "kind", COOPERATE)
+    contest.play()
+
+    def rescore(source, **body):
+        return finish(context, contest.host.post(f"/api/tournaments/{source}/rescore", json=body).json["id"])
+
+    first = rescore(contest.id, reward=3, temptation=5, sucker=-0.5)
+    second = rescore(first.id, on_failure="zero")
+    assert first.name == "Class (payoffs 3, -0.5, 5, 1; on failure defect)"
+    assert second.name == "Class (payoffs 3, -0.5, 5, 1)"
+    assert scores(context, first.id) == {"crash": 6, "kind": 2.5}
+    assert scores(context, second.id) == {"crash": 0, "kind": 3}
+    assert f"/tournaments/{second.id}" in ada.get(contest.page).text
+    for path in ("", "/map", "/programs/1", "/bundle.zip"):
+        assert ada.get(f"/tournaments/{second.id}{path}").status_code == 200
+    assert host().join("Cy").get(f"/tournaments/{second.id}").status_code == 403
 
 
 def test_payoffs_that_are_no_dilemma_get_a_warning(host):
@@ -182,10 +201,11 @@ def test_payoffs_that_are_no_dilemma_get_a_warning(host):
         ({"fuel": "9"}, "fuel: Input should be a valid integer"),
         ({"name": {"$gt": ""}}, "name: Input should be a valid string"),
         ({"examples": ["nobody"]}, "no example 'nobody'"),
-        (
-            {"examples": ["defect"], "programs": [{"name": "defect", "source": DEFECT}]},
-            "have one name: defect",
-        ),
+        ({"programs": [{"name": "defect", "source": DEFECT}] * 2}, "have one name: defect"),
+        ({"examples": ["defect"], "ending": 0.1}, "needs more than one round"),
+        ({"examples": ["defect"], "rounds": 1000, "fuel": 10**7}, "fuel times the number of rounds"),
+        ({"examples": ["defect"], "noise": 1.5}, "noise: Input should be less than or equal to 1"),
+        ({"examples": ["grudger"], "language": 1}, "not written in version 1"),
         ({"programs": [{"name": "a", "source": "("}, {"name": "b", "source": ")"}]}, "\nb, line 1, column 1"),
         ({"open": True, "deadline": "2001-01-01T00:00Z"}, "deadline must lie"),
         ({"open": True, "deadline": "0001-01-01T00:00+23:00"}, "deadline must lie"),

@@ -6,6 +6,7 @@ import pytest
 
 from service import logs
 from service.tournaments import hosting
+from service.tournaments.findings import Findings
 from tests.tournaments.fields import by_plain_loop, exported, finish, picky, play, rows
 from workers.sandbox import Sandbox, SandboxError
 from workers.tournaments import plan, summary
@@ -43,6 +44,37 @@ def test_a_pairing_that_always_fails_ends_alone_and_can_be_retried(context, clie
     assert client.get(f"/tournaments/{stopped.id}/tables/standings.csv").status_code == 409
     assert client.post(f"/api/tournaments/{stopped.id}/retry").json["state"] == "playing"
     assert rows(exported(context, finish(context, stopped.id).id)) == by_plain_loop(programs)
+
+
+@pytest.mark.parametrize("size", [5, 26], ids=["unpacked", "packed"])
+def test_a_program_that_breaks_the_sandbox_can_be_dropped(context, client, monkeypatch, size):
+    monkeypatch.setattr(plan, "MAX_FAILED_PACKS", 3)
+    programs, rules = picky(size), {"seed": 2, "repetitions": 2}
+    bomb = programs["p37"].text
+    break_sandbox(monkeypatch, lambda pairs: any(bomb in pair for pair in pairs))
+    stopped = play(context, programs, **rules)
+    assert (stopped.state, stopped.suspects[0]) == ("failed", "p37")
+    page, api = f"/tournaments/{stopped.id}", f"/api/tournaments/{stopped.id}"
+    assert "Drop p37" in client.get(page).text
+    assert "Those are p37" in client.post(f"{api}/drop", json={"program": "nobody"}).json["error"]
+    client.post(f"{page}/drop?program=p37")
+    done = finish(context, stopped.id)
+    del programs["p37"]
+    assert (done.state, done.programs, done.dropped) == ("complete", size - 1, ["p37"])
+    assert rows(exported(context, done.id)) == by_plain_loop(programs, **rules)
+    without = play(context, programs, **rules).id
+    for table in ("standings", "scores", "moran"):
+        assert exported(context, done.id, table) == exported(context, without, table)
+    ours, theirs = Findings(context, done.id), Findings(context, without)
+    for line in ours.lines(ours.positions):
+        assert ours.matches(line, ours.line(1)) == theirs.matches(theirs.line(line.position), theirs.line(1))
+    assert "The host dropped p37" in client.get(page).text
+
+
+def test_the_last_program_cannot_be_dropped(context, client, monkeypatch):
+    break_sandbox(monkeypatch, lambda pairs: True)
+    refusal = client.post(f"/api/tournaments/{play(context, picky(1)).id}/drop", json={"program": "p0"})
+    assert "No other program would be left" in refusal.json["error"]
 
 
 def test_when_everything_fails_the_tournament_soon_stops(context, monkeypatch):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from scheme.tournament.families import families
 from scheme.tournament.payoffs import Payoffs
-from scheme.tournament.results import RECORD, Results
+from scheme.tournament.results import Results, record_type
 from scheme.tournament.schedule import Schedule
 from scheme.tournament.standings import standings
 from scheme.tournament.tally import Tally
@@ -26,7 +26,7 @@ def test_the_five_samples_score_as_published():
 
 def test_against_itself_a_program_scores_the_mean_of_its_seats():
     tally = Tally(Schedule(1, 1))
-    tally.add(Results(np.array([(0, True, 0, 1, 0, 1, 3, 0)], RECORD), [""]))
+    tally.add(Results(np.array([(0, True, 0, 1, 0, 1, 3, 0)], record_type(1)), [""]))
     [row] = standings(tally, Payoffs(), seed=0)
     assert (row.score, row.cooperation, row.mean_fuel) == (3.5, 0.5, 2)
 
@@ -97,7 +97,7 @@ def test_a_rank_won_by_luck_is_not_firm():
 
 def test_one_repetition_of_chance_gives_no_error_bar():
     tally = Tally(Schedule(1, 1))
-    tally.add(Results(np.array([(0, True, 0, 1, 0, 0, 1, 0)], RECORD), [""]))
+    tally.add(Results(np.array([(0, True, 0, 1, 0, 0, 1, 0)], record_type(1)), [""]))
     assert standings(tally, Payoffs(), seed=0)[0].score_error is None
 
 
@@ -137,8 +137,8 @@ def test_equal_sources_are_one_family_whatever_their_luck():
 
 
 def test_joining_and_selecting_keep_each_error_with_its_record():
-    first = Results(np.array([(1, False, 2, 1, 1, 2, 1, 2)], RECORD), ["", "car", "fuel"])
-    second = Results(np.array([(0, False, 2, 1, 1, 0, 1, 0)], RECORD), ["", "fuel"])
+    first = Results(np.array([(1, False, 2, 1, 1, 2, 1, 2)], record_type(1)), ["", "car", "fuel"])
+    second = Results(np.array([(0, False, 2, 1, 1, 0, 1, 0)], record_type(1)), ["", "fuel"])
     joined = Results.join([first, second]).in_order()
     assert [joined.errors[place] for place in joined.records["error_a"]] == ["fuel", "car"]
     assert joined.select(slice(1)).errors == ["", "fuel"]

@@ -13,16 +13,22 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from scheme import Program, describe_step, read_program
-from scheme.tournament.match import Side, play_match
+from scheme import Program, read_program
+from scheme.tournament.match import play_match
+from scheme.tournament.replay import replay
+from scheme.tournament.rounds import play_rounds, summed
+from scheme.tournament.rules import Rules
 from workers.sandbox.walls import confine, escapes
 
-MAX_RECORDS = 20_000  # In one reply. With the next limit, that keeps a pack under Mongo's 16 MiB.
+MAX_RECORDS = 20_000  # In one reply. With the next two limits, that keeps a pack under Mongo's 16 MiB.
+MAX_ROUNDS = 500_000  # That the records of one reply have room for.
 MAX_ERROR_BYTES = 340
 MAX_NAME_BYTES = 60  # In a line of a trace.
 
-_RECORD = struct.Struct("<I?BIIBII")  # As `scheme.tournament.results.RECORD`, which needs NumPy.
+# These are as `scheme.tournament.results.record_type`, which needs NumPy.
+_ONE_ROUND = struct.Struct("<I?BIIBII")
 _MOVES: dict[str | None, int] = {"C": 0, "D": 1, None: 2}
+_CODES = bytes.maketrans(b"CDF ", bytes(range(4)))
 
 
 class _Programs(dict[int, Program]):
@@ -56,10 +62,12 @@ _programs = _Programs()
 
 
 def _play(
-    field: list[int], runs: list[list[int]], fuel: int, seed: int, repetitions: int, seconds: float
+    field: list[int], runs: list[list[int]], rules: dict[str, Any], seconds: float
 ) -> dict[str, object]:
+    terms, errors = Rules(**rules), _Errors()
+    play = _one_round if terms.rounds == 1 and not terms.by_chance else _rounds
     records: list[bytes] = []
-    errors = _Errors()
+    room = min(MAX_RECORDS, MAX_ROUNDS // terms.rounds)
     began, _programs.reading_seconds = time.monotonic(), 0.0
     deadline = began + seconds
 
@@ -70,38 +78,49 @@ def _play(
 
     for first, count, place_a, place_b in zip(*runs, strict=True):
         for number in range(first, first + count):
-            if records and (len(records) == MAX_RECORDS or time.monotonic() > deadline):
+            if records and (len(records) == room or time.monotonic() > deadline):
                 return reply(number)
-            one, other = _programs[field[place_a]], _programs[field[place_b]]
-            match = play_match(
-                one, other, fuel=fuel, seed=seed, repetition=number % repetitions, a_first=True
-            )
-            a, b = match.a, match.b
-            chance = a.drew_random or b.drew_random
-            side_a, side_b = (_MOVES[a.move], a.fuel_used), (_MOVES[b.move], b.fuel_used)
-            records.append(_RECORD.pack(number, chance, *side_a, errors[a.error], *side_b, errors[b.error]))
+            chance, record = play(_programs[field[place_a]], _programs[field[place_b]], terms, number, errors)
+            records.append(record)
             if not chance:
                 break
     return reply(None)
 
 
-def _trace(field: list[int], names: list[str], **rules: Any) -> list[dict[str, object]]:
-    match = play_match(_programs[field[0]], _programs[field[1]], trace=True, **rules)
-    a, b = (_clipped(name, MAX_NAME_BYTES) for name in names)
-    return [_described(match.a, a, b), _described(match.b, b, a)]
+def _rounds(one: Program, other: Program, rules: Rules, number: int, errors: _Errors) -> tuple[bool, bytes]:
+    """Whether chance played a part in the match, and its record."""
+    sides = summed(play_rounds(one, other, rules, number % rules.repetitions), rules)
+    chance = rules.by_chance or any(side.drew_random for side in sides)
+    record = struct.pack("<I?", number, chance)
+    for side in sides:
+        record += side.moves.ljust(rules.rounds).encode().translate(_CODES)
+        record += struct.pack("<II" if rules.rounds == 1 else "<QI", side.fuel_used, errors[side.error])
+    return chance, record
 
 
-def _described(side: Side, me: str, them: str) -> dict[str, object]:
-    trace = [
-        {"indent": step["indent"], "kind": step["kind"], "text": _storable(describe_step(step, me, them))}
-        for step in side.trace or ()
-    ]
-    return {
-        "move": side.move or "failed",
-        "fuel": side.fuel_used,
-        "error": _clipped(side.error or ""),
-        "trace": trace,
-    }
+def _one_round(
+    one: Program, other: Program, rules: Rules, number: int, errors: _Errors
+) -> tuple[bool, bytes]:
+    """What `_rounds` gives, several times faster for cheap programs."""
+    repetition = number % rules.repetitions
+    a, b = play_match(
+        one, other, fuel=rules.fuel, seed=rules.seed, repetition=repetition, language=rules.language
+    )
+    chance = a.drew_random or b.drew_random
+    move_a, move_b = _MOVES[a.move], _MOVES[b.move]
+    return chance, _ONE_ROUND.pack(
+        number, chance, move_a, a.fuel_used, errors[a.error], move_b, b.fuel_used, errors[b.error]
+    )
+
+
+def _trace(field: list[int], names: list[str], rules: dict[str, Any], **which: Any) -> list[dict[str, Any]]:
+    short = [_clipped(name, MAX_NAME_BYTES) for name in names]
+    sides = replay([_programs[number] for number in field], short, Rules(**rules), **which)
+    for side in sides:
+        side["error"] = _clipped(side["error"])
+        for line in side["trace"]:
+            line["text"] = _storable(line["text"])
+    return sides
 
 
 def _clipped(text: str, most: int = MAX_ERROR_BYTES) -> str:

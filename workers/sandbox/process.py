@@ -30,6 +30,7 @@ REVIEW_SECONDS = 60.0  # So is one that has not needed most of its sources for t
 MAX_REPLY_BYTES = 64 << 20
 DEADLINE_SECONDS = 60.0  # For starting and for reading two sources, on a machine that is busy.
 DEADLINE_SECONDS_PER_FUEL = 5e-4  # Far above the dearest step of the evaluator that is not compiled.
+MAX_MATCH_SECONDS = 3000.0  # Under the hour after which a job is ended.
 
 _PASSED_ON = ("LD_LIBRARY_PATH", "PARLEY_SCHEME")
 
@@ -75,28 +76,21 @@ class Sandbox:
         """Play runs of matches in order, for about `seconds` but one match at least.
 
         `runs` has four columns: the number of a run's first match, how many repetitions it has, and the
-        places in `sources` of its two programs. A run ends at once if its first match draws no random number.
+        places in `sources` of its two programs. A run ends at once if chance has no part in its first match.
         Of equal sources, the first seat is the one that the rules put first.
         """
-        terms = {"fuel": rules.fuel, "seed": rules.seed, "repetitions": rules.repetitions, "seconds": seconds}
         reply = self._ask(
-            "play", sources, seconds + rules.fuel * DEADLINE_SECONDS_PER_FUEL, runs=runs, **terms
+            "play", sources, seconds + _match_seconds(rules), runs=runs, rules=_terms(rules), seconds=seconds
         )
         return Played(
             base64.b64decode(reply["records"]), reply["errors"], reply["seconds"], reply["unplayed"]
         )
 
-    def trace(
-        self,
-        sources: Sequence[str],
-        names: Sequence[str],
-        rules: Rules,
-        repetition: int = 0,
-        a_first: bool = True,
-    ) -> list[Any]:
-        """Play one match of two sources, and return each side's `move`, `fuel`, `error` and `trace`."""
-        terms = {"fuel": rules.fuel, "seed": rules.seed, "repetition": repetition, "a_first": a_first}
-        return list(self._ask("trace", sources, rules.fuel * DEADLINE_SECONDS_PER_FUEL, names=names, **terms))
+    def trace(self, sources: Sequence[str], names: Sequence[str], rules: Rules, **which: Any) -> list[Any]:
+        """Play one match of two sources by `scheme.tournament.replay.replay`, which is given `which`."""
+        return list(
+            self._ask("trace", sources, _match_seconds(rules), names=names, rules=_terms(rules), **which)
+        )
 
     def escapes(self, path: str, port: int) -> list[str]:
         """Have the child try to open the file, to fork and to connect to the port. Returns what succeeded."""
@@ -175,6 +169,14 @@ class Sandbox:
             raise
         finally:
             watchdog.cancel()
+
+
+def _terms(rules: Rules) -> dict[str, object]:
+    return {name: value for name, value in vars(rules).items() if name != "payoffs"}
+
+
+def _match_seconds(rules: Rules) -> float:
+    return min(rules.fuel * rules.rounds * DEADLINE_SECONDS_PER_FUEL, MAX_MATCH_SECONDS)
 
 
 def shared_sandbox() -> Sandbox:

@@ -1,4 +1,5 @@
 """The director of a tournament: closes its entries, keeps its window of packs full, and has it scored.
+It also ends a deletion.
 
 It keeps nothing between runs. Each time, it looks at the packs that are not yet settled and does what is
 missing, so it can be stopped anywhere. A pack wakes it when the window runs dry, and while packs are
@@ -9,11 +10,11 @@ import logging
 from dataclasses import replace
 
 from broker_config.queues import Queue
-from service.tournaments import hosting
+from service.tournaments import hosting, storage
 from store import presence
 from store.database import Database
 from store.jobs import Lease
-from store.tournaments import packs, tournaments
+from store.tournaments import cache, packs, tournaments
 from store.tournaments.tournaments import Hold, Phase, Progress, Tournament
 from workers.tournaments import plan
 from workers.tournaments.leases import kept_alive
@@ -26,8 +27,16 @@ log = logging.getLogger(__name__)
 
 def direct(db: Database, lease: Lease) -> None:
     tournament = Tournament.from_document(lease.document)
-    if tournament.hold is Hold.CANCELLED:
-        return
+    try:
+        if tournament.hold is not Hold.CANCELLED:
+            _step(db, lease, tournament)
+    finally:
+        if not tournaments.exists(db, tournament.id):
+            with kept_alive(lease):
+                storage.erase(db, tournament.id, tournament.moves_of, by_its_director=True)
+
+
+def _step(db: Database, lease: Lease, tournament: Tournament) -> None:
     if tournament.phase is Phase.OPEN:
         _await_deadline(db, lease, tournament)
     elif tournament.phase is Phase.PLAYING:
@@ -49,6 +58,7 @@ def _play_on(db: Database, lease: Lease, tournament: Tournament) -> None:
     progress = plan.advance(_timed(db, tournament), unsettled, tournament.matches)
     unsettled = [pack for pack in unsettled if pack.start >= progress.settled]
     tournament = replace(tournament, progress=progress)
+    cache.trim(db)
     if tournament.hold is Hold.NONE and progress.settled == tournament.matches:
         _score(db, lease, tournament)
         return
@@ -74,5 +84,5 @@ def _score(db: Database, lease: Lease, tournament: Tournament) -> None:
 
     with kept_alive(lease):
         summarise(db, tournament)
-    tournaments.complete(lease, tournament.progress)
+    tournaments.complete(lease, tournament)
     log.info("complete, with %d matches", tournament.matches)

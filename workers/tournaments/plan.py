@@ -15,6 +15,7 @@ from store.tournaments.tournaments import Progress, Tournament
 
 MAX_UNPACKED_PAIRINGS = 300
 MAX_PACK_PAIRINGS = 10_000
+MAX_PACK_ROUNDS = 500_000  # Counted once for each pairing, as the cache holds them.
 PACK_SECONDS = 0.3
 WINDOW_SECONDS = 1.2
 MIN_WINDOW, MAX_WINDOW = 3, 64  # Packs for each process that plays them.
@@ -50,7 +51,8 @@ def next_packs(tournament: Tournament, packs: Sequence[Pack], processes: int) ->
     size = 1
     if tournament.pairings > MAX_UNPACKED_PAIRINGS:
         share = tournament.pairings / (MIN_WINDOW * processes)  # So that every process gets some.
-        size = max(1, int(min(PACK_SECONDS / cost, share, MAX_PACK_PAIRINGS)))
+        most = min(MAX_PACK_PAIRINGS, MAX_PACK_ROUNDS // tournament.rules.rounds)
+        size = max(1, int(min(PACK_SECONDS / cost, share, most)))
     window = processes * min(max(round(WINDOW_SECONDS / (size * cost)), MIN_WINDOW), MAX_WINDOW)
     room = max(0, window - sum(pack.outstanding for pack in packs))
     return list(islice(_uncovered(tournament, packs, size), room))
@@ -59,7 +61,7 @@ def next_packs(tournament: Tournament, packs: Sequence[Pack], processes: int) ->
 def _seconds_per_pairing(tournament: Tournament, packs: Sequence[Pack]) -> float:
     progress, rules = tournament.progress, tournament.rules
     if not progress.done:
-        return rules.fuel * rules.repetitions * GUESSED_SECONDS_PER_FUEL
+        return rules.fuel * rules.rounds * rules.repetitions * GUESSED_SECONDS_PER_FUEL
     seconds = progress.settled_seconds + sum(pack.seconds for pack in packs)
     return max(seconds / progress.done * rules.repetitions, PACK_SECONDS / MAX_PACK_PAIRINGS)
 

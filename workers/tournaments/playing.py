@@ -6,13 +6,12 @@ again, so a pairing that always fails ends alone and takes no other with it.
 
 import numpy as np
 
-from scheme import LANGUAGE_VERSION
 from scheme.tournament.results import Results
 from scheme.tournament.schedule import Ints
 from service.tournaments.field import Field
 from store.database import Database
 from store.jobs import Lease
-from store.tournaments import packs, tournaments
+from store.tournaments import belongings, packs, tournaments
 from store.tournaments.packs import Moves
 from store.tournaments.tournaments import TOURNAMENTS, Hold, Tournament
 from workers.sandbox import Played, shared_sandbox
@@ -24,24 +23,27 @@ MAX_PACK_SECONDS = 3 * PACK_SECONDS  # A match that has begun is finished.
 
 
 def play_pack(db: Database, lease: Lease) -> None:
-    tournament = tournaments.get(db, lease.document["tournament"])
+    tournament = tournaments.find(db, lease.document["tournament"])
+    if tournament is None or tournament.hold is not Hold.NONE:
+        packs.discard(lease)
+    else:
+        _play_or_halve(db, lease, tournament)
+    if tournament and not packs.any_unclaimed(db, tournament.id):
+        TOURNAMENTS.wake(db, tournament.id)
+
+
+def _play_or_halve(db: Database, lease: Lease, tournament: Tournament) -> None:
     start, stop = lease.document["start"], lease.document["stop"]
     repetitions = tournament.rules.repetitions
     first, last = start // repetitions, (stop - 1) // repetitions
-    if tournament.hold is not Hold.NONE:
-        packs.discard(lease)
-    elif tournament.language != LANGUAGE_VERSION:
-        lease.fail(
-            "This tournament began under another version of the language. Cancel it and start it anew."
-        )
-    elif lease.attempt > 1 and first < last:
+    if lease.attempt > 1 and first < last:
         packs.shrink(lease, (first + last + 1) // 2 * repetitions)
-    else:
-        with kept_alive(lease):
-            played = _play(db, tournament, start, stop)
-        packs.record_moves(lease, *played)
-    if not packs.any_unclaimed(db, tournament.id):
-        TOURNAMENTS.wake(db, tournament.id)
+        return
+    field = Field.of(db, tournament)
+    with kept_alive(lease):
+        played = _play(db, tournament, field, start, stop)
+    if not packs.record_moves(lease, *played) and not tournaments.with_moves_of(db, tournament.id):
+        belongings.forget_cached(db, tournament.id, (entry.digest for entry in field.entries))
 
 
 def give_up(db: Database, lease: Lease, cause: str) -> None:
@@ -51,14 +53,18 @@ def give_up(db: Database, lease: Lease, cause: str) -> None:
     lease.fail(f"{field.names[a]} against {field.names[b]}: {cause}")
 
 
-def _play(db: Database, tournament: Tournament, start: int, stop: int) -> tuple[Moves, int, float]:
+def _play(
+    db: Database, tournament: Tournament, field: Field, start: int, stop: int
+) -> tuple[Moves, int, float]:
     """The moves from `start` on, how many pairings came from the cache, and the seconds for the rest."""
-    field = Field.of(db, tournament)
     cache = Cache(db, tournament, field)
     openings = field.schedule.openings(start, stop)
+    if tournament.dropped:
+        kept, (a, b, _) = field.keeps(tournament.dropped), field.schedule.locate(openings)
+        openings = openings[kept[a] & kept[b]]
     known = cache.look_up(openings)
     played = _in_sandbox(tournament, field, openings[~np.isin(openings, known.records["match"])], stop)
-    fresh = Results.unpack(played.records, played.errors)
+    fresh = Results.unpack(played.records, played.errors, tournament.rules.rounds)
     cache.keep(fresh)
     reach = played.unplayed or stop
     known = known.select(known.records["match"] < reach)

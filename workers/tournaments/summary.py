@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from scheme.tournament import dynamics
 from scheme.tournament.families import families
 from scheme.tournament.results import COOPERATED, FAILED
+from scheme.tournament.rounds import length
 from scheme.tournament.standings import standings
 from scheme.tournament.tally import Floats, Tally
 from service.tournaments import moves
 from service.tournaments.field import Field
+from service.tournaments.findings import count_type
 from store.database import Database, Document
 from store.tournaments import entrants, summaries
 from store.tournaments.tournaments import Tournament
@@ -25,8 +27,8 @@ MAX_MAP_SIDE = 250  # A larger field is drawn in blocks of several programs.
 
 
 def summarise(db: Database, tournament: Tournament) -> None:
-    field, rules = Field.of(db, tournament), tournament.rules
-    tally = Tally(field.schedule)
+    field, rules = Field.of(db, tournament).without(tournament.dropped), tournament.rules
+    tally = Tally(field.schedule, sum(length(rules, each) for each in range(rules.repetitions)))
     for results in moves.by_place(db, tournament):
         tally.add(results)
     rows = standings(tally, rules.payoffs, rules.seed)
@@ -46,7 +48,7 @@ def summarise(db: Database, tournament: Tournament) -> None:
             "entrant": people.get(field.entries[place].entrant or ""),
             "family": family_of[place][0],
             "family_rank": family_of[place][1].rank,
-            "outcomes": zlib.compress(tally.outcomes[:, place, order].astype("<u2").tobytes(), 1),
+            "outcomes": zlib.compress(tally.outcomes[:, place, order].astype(count_type(rules)).tobytes(), 1),
         }
         for position, place in enumerate(order.tolist(), 1)
     )

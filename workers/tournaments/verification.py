@@ -12,27 +12,29 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 from pydantic import ValidationError
 
-from scheme import LANGUAGE_VERSION, ReadError, read_program
-from scheme.tournament.payoffs import plain
+from scheme import LANGUAGE_VERSIONS, ReadError, read_program
+from scheme.tournament.payoffs import exact, plain
 from scheme.tournament.results import Results
+from scheme.tournament.rules import MAX_FIELD_CHARACTERS
 from scheme.tournament.schedule import Schedule
 from scheme.tournament.standings import ranks
 from service.spreadsheets import as_text
 from service.tournaments import limits, tables
 from service.tournaments.bundle import BUNDLE_FORMAT, MANIFEST, MATCHES, STANDINGS, Manifest
 from store.errors import Refused
-from store.tournaments.rosters import MAX_FIELD_CHARACTERS
 from workers.sandbox import Sandbox
 
-MAX_LINE_LENGTH = 10_000
+MAX_LINE_LENGTH = 10_000 + 2 * limits.MAX_ROUNDS
 MATCHES_IN_A_BATCH = 5000
 BATCH_SECONDS = 2
+MAX_SHOWN_LENGTH = 30  # Of a cell that differs.
 
 _COMPARED = tables.MATCH_COLUMNS[3:9]  # Moves, scores and fuel. The wording of an error is no result.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError, csv.Error, ReadError)
@@ -72,11 +74,13 @@ class Verification:
             raise Refused(
                 " ".join(map(str, [MANIFEST, "is not valid:", *fault["loc"], fault["msg"]]))
             ) from error
-        if manifest.format > BUNDLE_FORMAT or manifest.language != LANGUAGE_VERSION:
+        if manifest.format > BUNDLE_FORMAT or manifest.language not in LANGUAGE_VERSIONS:
             raise Refused(
                 f"The bundle has format {manifest.format} and language version {manifest.language}; "
-                f"this Parley has {BUNDLE_FORMAT} and {LANGUAGE_VERSION}. Use the release that made it."
+                f"this Parley reads up to {BUNDLE_FORMAT} and {max(LANGUAGE_VERSIONS)}. "
+                "Use the release that made it."
             )
+        manifest.rules = replace(manifest.rules, language=manifest.language)
         limits.check_rules(manifest.rules)
         return manifest
 
@@ -100,11 +104,16 @@ class Verification:
                 if row[:3] != [labels[a], labels[b], str(repetition)] or len(row) < len(tables.MATCH_COLUMNS):
                     match = f"{self._names[a]} against {self._names[b]}, repetition {repetition}"
                     raise Refused(f"{MATCHES} lacks the match of {match}, or has it out of order.")
-                self._halves[a, row[3], row[4]] += 1 if a == b else 2
-                self._halves[b, row[4], row[3]] += 1 if a == b else 2
+                self._count(a, b, *map(self.manifest.rules.letters, row[3:5]))
                 yield row
         if any(rows):
             raise Refused(f"{MATCHES} has more matches than the tournament.")
+
+    def _count(self, a: int, b: int, moves_a: str, moves_b: str) -> None:
+        seat = 1 if a == b else 2
+        for move_a, move_b in zip(moves_a, moves_b, strict=False):
+            self._halves[a, move_a, move_b] += seat
+            self._halves[b, move_b, move_a] += seat
 
     def _replay(self, sandbox: Sandbox, wanted: list[int]) -> Iterator[Sequence[object]]:
         rules, numbers = self.manifest.rules, np.array(wanted)
@@ -113,15 +122,15 @@ class Verification:
             starts = np.flatnonzero((np.diff(numbers, prepend=-2) > 1) | (repetition == 0))
             runs = np.array([numbers[starts], np.diff(starts, append=len(numbers)), a[starts], b[starts]])
             played = sandbox.play(self._sources, runs.tolist(), rules, BATCH_SECONDS)
-            results = Results.unpack(played.records, played.errors)
+            results = Results.unpack(played.records, played.errors, rules.rounds)
             done, numbers = np.split(numbers, np.searchsorted(numbers, [played.unplayed or self.matches]))
             standing_for = np.searchsorted(results.records["match"], done, side="right") - 1
-            yield from tables.match_cells(results.select(standing_for), rules.payoffs)
+            yield from tables.match_cells(results.select(standing_for), rules)
 
     def _wrong_standings(self) -> Iterator[str]:
         totals = [Fraction()] * len(self._names)
         for (place, *moves), halves in self._halves.items():
-            totals[place] += Fraction(str(self.manifest.rules.payoffs.score(*moves)[0])) * halves / 2
+            totals[place] += exact(self.manifest.rules.payoffs.score(*moves)[0]) * halves / 2
         rows = list(itertools.islice(self._rows(STANDINGS), len(totals) + 1))
         stated = {row[1]: [row[0], row[2]] for row in rows if len(row) > 2}
         if len(rows) != len(totals):
@@ -162,5 +171,14 @@ def opened(path: Path) -> Iterator[Verification]:
 def _disagreement(columns: Sequence[str], stated: Row, true: Sequence[object], source: str) -> str:
     cells = zip(columns, stated, map(str, true), strict=False)
     return "; ".join(
-        f"{column} is {said}, but {source} {found}" for column, said, found in cells if said != found
+        _difference(column, said, found, source) for column, said, found in cells if said != found
     )
+
+
+def _difference(column: str, said: str, found: str, source: str) -> str:
+    """Of long moves, the part from the first round that differs."""
+    if column.startswith("move") and max(len(said), len(found)) > MAX_SHOWN_LENGTH:
+        same = [*map(str.__eq__, said, found), False].index(False)
+        column = f"{column} from round {same + 1}"
+        said, found = (each[same : same + MAX_SHOWN_LENGTH] or "nothing" for each in (said, found))
+    return f"{column} is {said}, but {source} {found}"

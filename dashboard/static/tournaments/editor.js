@@ -1,104 +1,166 @@
 // The entrant's editor: checks as they type, practises, saves, and always says which text is the entry.
+//
+// Text that nobody has touched follows the entry, also when another window saves it. Text that was edited is
+// kept as a draft, and never takes the place of an entry that was saved after it.
 
 import { api, element } from "../api.js";
+import { Code } from "./code.js";
+import { draftAt } from "./drafts.js";
 import { onSubmit, readProgram, send } from "./forms.js";
 
 const CHECK_AFTER_MS = 700;
+const CHECK_AGAIN_MS = 5000;
 const LOOK_MS = 250;
-const EXCERPT = 60; // Characters on each side of a fault.
 
-const form = document.getElementById("editor");
-const { source, name, file } = form.elements;
-const { api: base, slot, entrant } = form.dataset;
+const byId = (id) => document.getElementById(id);
+const form = byId("editor");
+const { name, file } = form.elements;
+const { api: base, slot, draft: place } = form.dataset;
 const entryUrl = `${base}/entries/${slot}`;
-const draftKey = `parley draft ${entrant} ${slot}`;
+const draft = draftAt(place);
+const code = new Code(byId("source"), edited, { "Mod-s": () => form.requestSubmit(), "Mod-Enter": practise });
+
+let entry = shownEntry();
+let untouched = code.text; // The entry or the starter, as it was put in the editor.
+let drafted; // The text that this window last kept as the draft.
+let practised;
 let checking;
+
+// `source` is undefined if nothing plays, or if this link may not read it.
+function shownEntry() {
+  return { ...byId("entry").dataset, source: byId("entry-source")?.textContent };
+}
 
 // Puts the element with this id, from the page at `url`, in place of ours.
 async function swapIn(id, url) {
   const response = await fetch(url, { headers: { Accept: "text/html" } }).catch(() => null);
   const fresh = response?.ok && new DOMParser().parseFromString(await response.text(), "text/html").getElementById(id);
   if (!fresh) return null;
-  document.getElementById(id).replaceWith(fresh);
+  byId(id).replaceWith(fresh);
   fresh.dispatchEvent(new Event("refreshed", { bubbles: true }));
   return fresh;
 }
 
-function noteDraft() {
-  const saved = document.getElementById("entry-source")?.textContent === source.value;
-  const named = document.getElementById("entry-name")?.textContent === name.value.trim();
-  document.getElementById("unsaved").hidden = saved && named;
-  if (saved) localStorage.removeItem(draftKey);
-  else localStorage.setItem(draftKey, source.value);
+function showState() {
+  const isEntry = entry.source === code.text;
+  byId("unsaved").hidden = isEntry && entry.name === name.value.trim();
+  byId("stale-practice").hidden = practised === undefined || practised === code.text;
+  if (isEntry) byId("overtaken").hidden = true;
 }
 
-function showRemark({ line, column, message, fatal }) {
-  const lines = source.value.split("\n");
-  const letters = [...(lines[line - 1] ?? "")];
-  const before = letters.slice(0, column - 1).join("");
-  const offset = lines.slice(0, line - 1).reduce((sum, each) => sum + each.length + 1, before.length);
-  const place = element("button", { type: "button", className: "quiet" }, `Line ${line}, column ${column}`);
-  place.onclick = () => {
-    source.focus();
-    source.setSelectionRange(offset, offset + 1);
-  };
-  const marked = element("mark", {}, letters[column - 1] ?? " ");
-  const excerpt = element("pre", {}, before.slice(-EXCERPT), marked, letters.slice(column, column + EXCERPT).join(""));
-  return element("div", { className: `notice remark ${fatal ? "error" : "warning"}` }, place, message, excerpt);
+function keepDraft() {
+  if (code.text !== untouched) draft.write({ text: (drafted = code.text), after: entry.latest });
+  else if (draft.read()?.text === drafted) draft.forget();
+}
+
+function edited() {
+  keepDraft();
+  showState();
+  byId("remarks").classList.add("stale");
+  checkIn(CHECK_AFTER_MS);
+}
+
+function followEntry() {
+  const fresh = shownEntry();
+  if (fresh.version === entry.version && fresh.latest === entry.latest) return;
+  const touched = code.text !== untouched;
+  if (name.value.trim() === (entry.name ?? name.defaultValue)) name.value = fresh.name ?? name.value;
+  entry = fresh;
+  untouched = entry.source ?? null;
+  if (!touched && entry.source !== undefined) code.text = entry.source;
+  byId("overtaken").hidden = !touched || entry.source === undefined;
+  if (code.text === untouched) keepDraft();
+  showState();
+}
+
+function load(text) {
+  if (code.text === untouched || code.text === text || confirm("Replace the unsaved text in the editor?")) code.text = text;
+}
+
+function showRemark(remark) {
+  const where = `Line ${remark.line}, column ${remark.column}`;
+  const button = element("button", { type: "button", className: "quiet", onclick: () => code.goTo(remark) }, where);
+  return element("div", { className: `notice remark ${remark.fatal ? "error" : "warning"}` }, button, remark.message);
+}
+
+function checkIn(wait) {
+  clearTimeout(checking);
+  checking = setTimeout(check, wait);
 }
 
 // Resolves to false if the text is known to be unreadable.
 async function check() {
   clearTimeout(checking);
-  const text = source.value;
+  const { text } = code;
   const { ok, data } = await api("POST", `${base}/checks`, { source: text });
-  if (!ok || text !== source.value) return true;
-  const readable = !data.remarks.some((remark) => remark.fatal);
-  source.setAttribute("aria-invalid", !readable);
-  document.getElementById("remarks").replaceChildren(...data.remarks.map(showRemark));
-  return readable;
-}
-
-function edited() {
-  noteDraft();
-  clearTimeout(checking);
-  checking = setTimeout(check, CHECK_AFTER_MS);
+  if (text !== code.text) return true;
+  if (!ok) return checkIn(CHECK_AGAIN_MS), true;
+  code.mark(data.remarks);
+  byId("remarks").replaceChildren(...data.remarks.map(showRemark));
+  byId("remarks").classList.remove("stale");
+  return !data.remarks.some((remark) => remark.fatal);
 }
 
 async function changeEntry(method, body) {
   if (!(await send(form, method, entryUrl, body))) return;
   if (!(await swapIn("entry", location.href))) location.reload();
-  noteDraft();
+  byId("overtaken").hidden = true;
+  keepDraft();
 }
 
 async function practise() {
-  const trial = (await check()) && (await send(form, "POST", `${base}/practice`, { source: source.value }));
+  const { text } = code;
+  const trial = (await check()) && (await send(form, "POST", `${base}/practice`, { source: text }));
   if (!trial) return;
-  const url = `${location.pathname}/practice/${trial.id}?as=${entrant}`;
+  practised = text;
+  showState();
   form.dataset.trial = trial.id;
   while (form.dataset.trial === trial.id) {
-    const shown = await swapIn("practice", url);
+    const shown = await swapIn("practice", `${location.pathname}/practice/${trial.id}${location.search}`);
     if (shown && !shown.dataset.live) return shown.scrollIntoView({ block: "nearest" });
     shown?.removeAttribute("data-live"); // It is not part of this page, so page.js must not look for it here.
     await new Promise((resolve) => setTimeout(resolve, shown ? LOOK_MS : 8 * LOOK_MS));
   }
 }
 
+async function openVersion(version) {
+  const saved = await send(form, "GET", `${entryUrl}/versions/${version}`);
+  if (!saved) return;
+  load(saved.source);
+  code.view.focus();
+}
+
+function offerDraft() {
+  const kept = draft.read();
+  if (!kept || kept.text === code.text) return;
+  if (kept.after === entry.latest) return void (code.text = kept.text);
+  byId("older-draft").hidden = false;
+  byId("older-draft").onclick = ({ target, currentTarget }) => {
+    if (!target.matches("button")) return;
+    currentTarget.hidden = true;
+    if (target.value === "open") load(kept.text);
+    else if (draft.read()?.text === kept.text) draft.forget();
+  };
+}
+
 onSubmit("editor", async () => {
-  if (await check()) changeEntry("PUT", { name: name.value, source: source.value });
+  const blind = entry.version && entry.source === undefined;
+  if (blind && !confirm("Replace the entry that this link cannot read?")) return;
+  if (await check()) await changeEntry("PUT", { name: name.value, source: code.text });
 });
-document.getElementById("practise").addEventListener("click", practise);
+byId("practise").addEventListener("click", practise);
 document.addEventListener("click", ({ target }) => {
-  if (target.id === "withdraw" && confirm("Withdraw this entry? Its text stays in the editor.")) changeEntry("DELETE");
+  if (target.id === "withdraw" && confirm("Withdraw this entry? Its versions are kept.")) changeEntry("DELETE");
+  if (target.dataset.open) openVersion(target.dataset.open);
 });
-source.addEventListener("input", edited);
-name.addEventListener("input", noteDraft);
+document.addEventListener("refreshed", followEntry);
+name.addEventListener("input", showState);
 file.addEventListener("change", async () => {
   if (!file.files.length) return;
-  source.value = (await readProgram(file.files[0])).source;
+  code.text = (await readProgram(file.files[0])).source;
   file.value = ""; // So that the same file can be chosen again after an edit.
-  edited();
 });
 
-source.value = localStorage.getItem(draftKey) ?? source.value;
-noteDraft();
+offerDraft();
+showState();
+check();

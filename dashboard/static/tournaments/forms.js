@@ -14,10 +14,14 @@ export async function send(form, method, path, body) {
   return ok ? data : null;
 }
 
+// A form is not sent again while `handle` runs, so a double click counts once.
 export function onSubmit(id, handle) {
-  document.getElementById(id)?.addEventListener("submit", (event) => {
+  let busy = false;
+  document.getElementById(id)?.addEventListener("submit", async (event) => {
     event.preventDefault();
-    handle(event.target, new FormData(event.target));
+    if (busy) return;
+    busy = true;
+    await handle(event.target, new FormData(event.target)).finally(() => (busy = false));
   });
 }
 

@@ -1,0 +1,85 @@
+"""A match played with a trace, and told in words: for `parley match`, for practice and for a match's page."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from scheme.program import Program
+from scheme.tournament.rounds import Round, play_rounds, summed
+from scheme.tournament.rules import Rules
+from scheme.trace import describe_step
+
+MAX_LINES = 150  # Of a side's trace. The round that reaches this is its last.
+
+Line = dict[str, Any]  # Its `indent`, `kind` and `text`.
+
+
+def replay(
+    programs: Sequence[Program],
+    names: Sequence[str],
+    rules: Rules,
+    repetition: int = 0,
+    a_first: bool = True,
+    first_round: int | None = 1,
+    most_fuel: int | None = None,
+) -> list[dict[str, Any]]:
+    """Each side's `move`, `fuel`, `error`, the rounds `turned` by noise, and its `trace`.
+
+    The trace starts at `first_round`, and is empty for None. The match is broken off after the round in which
+    a side's moves have cost `most_fuel` in all.
+    """
+    tellers = _Teller(names[0], names[1], rules, first_round), _Teller(names[1], names[0], rules, first_round)
+
+    def told() -> Iterator[tuple[Round, Round]]:
+        rounds = play_rounds(programs[0], programs[1], rules, repetition, a_first, trace=bool(first_round))
+        for number, (a, b) in enumerate(rounds, 1):
+            yield tellers[0].tell(number, a), tellers[1].tell(number, b)
+            if most_fuel and max(teller.fuel for teller in tellers) >= most_fuel:
+                return
+
+    return [
+        {
+            "move": rules.spell(side.moves),
+            "fuel": side.fuel_used,
+            "error": side.error or "",
+            "turned": teller.turned,
+            "trace": teller.lines,
+        }
+        for side, teller in zip(summed(told(), rules), tellers, strict=True)
+    ]
+
+
+class _Teller:
+    def __init__(self, me: str, them: str, rules: Rules, first_round: int | None) -> None:
+        self._names, self._repeated, self._first_round = (me, them), rules.rounds > 1, first_round
+        self._last: object = None
+        self._full = False
+        self.lines: list[Line] = []
+        self.turned: list[int] = []
+        self.fuel = 0
+
+    def tell(self, number: int, played: Round) -> Round:
+        """Returns the round without its steps, which a long match could not hold."""
+        side, move = played
+        self.fuel += side.fuel_used
+        if side.move and side.move != move:
+            self.turned.append(number)
+        if self._first_round and number >= self._first_round and not self._full:
+            self._add(number, played)
+        return side._replace(trace=None), move
+
+    def _add(self, number: int, played: Round) -> None:
+        side, _ = played
+        if not side.trace and not (self._repeated and side.error):
+            return
+        if side is self._last or len(self.lines) >= MAX_LINES:
+            self._full = True
+            rest = "every later round is the same" if side is self._last else f"more from round {number:,} on"
+            self.lines.append({"indent": 0, "kind": "omitted", "text": f"... {rest}"})
+            return
+        self._last = side
+        if self._repeated:
+            did = f"fails: {side.error}" if side.error else f"chooses {side.move}"
+            self.lines.append({"indent": 0, "kind": "round", "text": f"round {number:,}: {did}"})
+        for step in side.trace or ():
+            text = describe_step(step, *self._names)
+            self.lines.append({"indent": step["indent"] + self._repeated, "kind": step["kind"], "text": text})

@@ -1,0 +1,56 @@
+"""What a tournament takes on disk, and deleting it.
+
+A deletion first marks the tournament, which hides it and wakes its director. Whoever then erases it, the
+caller or the director, removes its own document last. Whoever stores something for a tournament looks
+afterwards if it is still there, and erases it again if not. So nothing stays behind, wherever a deletion is
+cut off and whatever it overtakes.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from service.context import Context
+from store.database import Database
+from store.errors import NotFound
+from store.tournaments import belongings, tournaments
+
+
+def size(context: Context, tournament_id: str) -> int:
+    """In bytes, before compression. Moves that rescored copies share count for the oldest that is left."""
+    tournament = tournaments.get(context.db, tournament_id)
+    oldest = next(iter(tournaments.with_moves_of(context.db, tournament.moves_of)), tournament)
+    return belongings.size(context.db, tournament, with_moves=oldest.id == tournament.id)
+
+
+def sizes(context: Context, tournament_ids: Iterable[str]) -> dict[str, int]:
+    found = dict.fromkeys(tournament_ids, 0)
+    for each in found:
+        with suppress(NotFound):  # It was deleted just now.
+            found[each] = size(context, each)
+    return found
+
+
+def delete(context: Context, tournament_id: str) -> None:
+    """Delete a tournament for good, with its entrants, sources and results. Rescored copies stay whole."""
+    db = context.db
+    tournament = tournaments.find(db, tournament_id) or tournaments.get(db, tournament_id)
+    tournaments.mark_deleted(db, tournament.id)
+    erase(db, tournament.id, tournament.moves_of)
+
+
+def erase(db: Database, tournament_id: str, moves_of: str, *, by_its_director: bool = False) -> None:
+    belongings.remove_own(db, tournament_id)
+    if not tournaments.with_moves_of(db, moves_of):
+        belongings.remove_moves(db, moves_of)
+    tournaments.remove(db, tournament_id, by_its_director=by_its_director)
+
+
+@contextmanager
+def adding_to(db: Database, tournament_id: str) -> Iterator[None]:
+    """Around writes for a tournament that may be deleted meanwhile."""
+    try:
+        yield
+    finally:
+        if not tournaments.exists(db, tournament_id):
+            belongings.remove_own(db, tournament_id)
+            raise NotFound("This tournament has just been deleted.")
