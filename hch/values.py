@@ -20,11 +20,11 @@ LONG_TEXT = 10_000
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_SCALARS = (str, int, float, type(None))
 _SEQUENCES = (tuple, list)
 _kinds: dict[str, type["Value"]] = {}
 _functions: dict[str, Callable[..., Any]] = {}
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
+_quoted = json.encoder.encode_basestring_ascii
 
 
 def registered(name: str) -> Callable[[F], F]:
@@ -65,10 +65,10 @@ class Value:
     @property
     def digest(self) -> str:
         """The kind of this value and the hash of its content."""
-        if "_digest" not in self.__dict__:
+        known: dict[str, str] = self.__dict__
+        if "_digest" not in known:
             _hash(self)
-        digest: str = self.__dict__["_digest"]
-        return digest
+        return known["_digest"]
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Value) and self.digest == other.digest)
@@ -90,25 +90,24 @@ class Value:
 
 def dump(data: object) -> str:
     """The JSON of a value, or of plain data that holds values. `documents` gives what it refers to."""
-    return _to_json(_encode(data, _name_of))
+    return _encode(data, _name_of, [])
 
 
 def documents(data: object, stored: Callable[[Value], bool]) -> Iterator[tuple[str, str]]:
     """The digest and JSON of each value within `data`, but for those that are `stored` and their parts."""
     seen: set[str] = set()
-    stack = _values_in(data)
+    stack: list[Value] = []
+    _encode(data, _identity_of, stack)
     while stack:
         value = stack.pop()
-        if value.digest not in seen and not stored(value):
-            seen.add(value.digest)
-            content = _content(value)
-            encoded = {name: _encode(part, _name_of) for name, part in content.items()}
-            if len(text := _to_json(encoded)) > LONG_TEXT:
+        if (digest := value.digest) not in seen and not stored(value):
+            seen.add(digest)
+            parts = [f'"{name}":{_encode(getattr(value, name), _name_of, stack)}' for name in value._content]
+            if len(text := "{" + ",".join(parts) + "}") > LONG_TEXT:
                 long: dict[str, str] = {}
-                text = _to_json(_set_aside(encoded, long))
+                text = _to_json(_set_aside(json.loads(text), long))
                 yield from long.items()
-            yield value.digest, text
-            stack.extend(_values_in(content))
+            yield digest, text
 
 
 def load(text: str, fetch: Fetch) -> Any:
@@ -121,15 +120,28 @@ def is_loaded(value: Value) -> bool:
     return "_fetch" in value.__dict__
 
 
-def _content(value: Value) -> dict[str, object]:
-    return {name: getattr(value, name) for name in value._content}
+def _hash(root: Value) -> None:
+    """Each value after those that it holds."""
+    stack = [root]
+    while stack:
+        value = stack.pop()
+        if "_digest" in value.__dict__:
+            continue
+        content = [getattr(value, name) for name in value._content]
+        if unhashed := _unhashed_in(content):
+            stack += [value, *unhashed]
+        else:
+            value.__dict__["_digest"] = f"{value._kind}:{fingerprint(_encode(content, _identity_of, []))}"
 
 
-def _values_in(data: object) -> list[Value]:
-    found, parts = [], [data]
+def _unhashed_in(content: list[Any]) -> list[Value]:
+    found, parts = [], content.copy()
     for part in parts:
+        if type(part) is str:
+            continue
         if isinstance(part, Value):
-            found.append(part)
+            if "_digest" not in part.__dict__:
+                found.append(part)
         elif isinstance(part, _SEQUENCES):
             parts += part
         elif isinstance(part, dict):
@@ -137,30 +149,22 @@ def _values_in(data: object) -> list[Value]:
     return found
 
 
-def _hash(root: Value) -> None:
-    stack = [root]
-    while stack:
-        value = stack.pop()
-        if "_digest" in value.__dict__:
-            continue
-        content = tuple(_content(value).values())
-        if unhashed := [part for part in _values_in(content) if "_digest" not in part.__dict__]:
-            stack += [value, *unhashed]
-        else:
-            text = _to_json(_encode(content, _identity_of))
-            value.__dict__["_digest"] = f"{value._kind}:{fingerprint(text)}"
-
-
-def _encode(data: object, name: Callable[[object], str]) -> object:
-    if isinstance(data, _SCALARS):
-        return data
+def _encode(data: object, name: Callable[[object], str], found: list[Value]) -> str:
+    """As `json` would write it, but sooner. Adds the values that it names to `found`."""
+    if isinstance(data, str):
+        return _quoted(data)
     if isinstance(data, Value):
-        return {"value": data.digest}
+        found.append(data)
+        return f'{{"value":{_quoted(data.digest)}}}'
     if isinstance(data, _SEQUENCES):
-        return [_encode(part, name) for part in data]
+        return f"[{','.join([_encode(part, name, found) for part in data])}]"
+    if data is None or type(data) is int:
+        return "null" if data is None else str(data)
+    if isinstance(data, int | float):
+        return _to_json(data)
     if isinstance(data, dict):
-        return {"dict": _encode(list(data.items()), name)}
-    return {"function": name(data)}
+        return f'{{"dict":{_encode(list(data.items()), name, found)}}}'
+    return f'{{"function":{_quoted(name(data))}}}'
 
 
 def _set_aside(encoded: object, long: dict[str, str]) -> object:

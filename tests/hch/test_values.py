@@ -56,3 +56,11 @@ def test_every_version_of_a_history_stays_whole():
         assert list(history) == [history[index] for index in range(length)] == list(range(length))
     known = dict(documents(versions[-2], lambda _: False))
     assert len(list(documents(versions[-1], lambda value: value.digest in known))) <= 4
+
+
+def test_digests_are_those_of_format_1():
+    odd = History().add("é\n\ud800", -3, 1.5, True, None, (1, ["a"]), {"k": Human()}, echo)
+    assert [each.digest for each in (odd, HCH(Human(), 5))] == [
+        "History:f76f1ef171543ac6046121ca9605d46b",
+        "HCH:f30b73ff417462f99d33e791d1d57b8f",
+    ]

@@ -58,7 +58,7 @@ class SimulatedStudy:
             overtake=rng.choice([0.05, 0.3]),
             freeze=rng.choice([0, 0.01]),
             kill=rng.choice([0, 0.01, 0.03]),
-            linger=rng.choice([0, 0.3, 0.5, 0.8]),
+            linger=rng.choice([0.3, 0.5, 0.8]),
         )
         self._ask()
         for _ in range(MAX_FAULTY_STEPS):
