@@ -67,7 +67,8 @@ def rule_of(endpoint: str) -> Rule | None:
 
 
 def bearer_token() -> str | None:
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    header: str = request.environ.get("HTTP_AUTHORIZATION", "")
+    scheme, _, token = header.partition(" ")
     return token.strip() if scheme.lower() == "bearer" else None
 
 
@@ -132,7 +133,7 @@ def authenticate() -> None:
     people = signed_in() if rule and rule.roles else []
     fitting = [each for each in people if rule and rule.admits(each)]
     admins = [each for each in fitting if each.role is Role.ADMIN]
-    chosen = request.args.get("as")
+    chosen = request.query_string and request.args.get("as")
     order = [each for each in fitting if each.subject == chosen] + admins if chosen else admins + fitting
     g.identity, g.known = next(iter(order), None), bool(people)
 

@@ -21,6 +21,7 @@ from store.database import StoreAway, StoreFailure
 from store.migrations import read_stamp
 
 THREADS = 16
+KEEP_ALIVE_SECONDS = 30  # So that a connection outlasts a participant's thought.
 STAMP_SECONDS = 2
 
 
@@ -36,6 +37,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
             "workers": self._processes,
             "threads": THREADS,
             "graceful_timeout": 2,
+            "keepalive": KEEP_ALIVE_SECONDS,
             "loglevel": "warning",
             "control_socket_disable": True,
             "post_fork": lambda arbiter, _: threading.Thread(

@@ -144,6 +144,22 @@ def test_rate_limits_go_by_identity_and_not_by_address(world, client_of, monkeyp
     assert calm.post("/api/claims").status_code == 204
 
 
+def test_strangers_are_limited_by_address_until_the_period_ends(client_of, monkeypatch):
+    monkeypatch.setattr(protection, "STRANGER_RATE", "2/minute")
+
+    def status(address):
+        return client_of("0" * 48).get("/", environ_overrides={"REMOTE_ADDR": address}).status_code
+
+    assert [status(each) for each in ["127.0.0.1"] * 3 + ["127.0.0.2"]] == [401, 401, 429, 401]
+    protection._windows["2/minute"].end -= 60
+    assert status("127.0.0.1") == 401
+
+
+def test_only_https_is_told_to_stay_so(client):
+    answers = [client.get("/signin", base_url=f"{scheme}://localhost") for scheme in ("http", "https")]
+    assert ["Strict-Transport-Security" in each.headers for each in answers] == [False, True]
+
+
 @pytest.mark.parametrize("path", ["/api/questions", "/api/participants"])
 def test_a_json_value_never_becomes_a_mongo_operator(client, path):
     field = "text" if "questions" in path else "name"
