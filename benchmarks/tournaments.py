@@ -71,7 +71,7 @@ def hungry_field(cluster: RunningCluster, report: Report, size: int) -> None:
     done, seconds = run_field(cluster, folder)
     assert {line["name"]: line["score"] for line in done["standings"]} == dict(totals)
     figure = f"{alone / seconds:.2f} ({alone:.1f} s over {seconds:.1f} s)"
-    report.add(f"{size} hungry programs, over a plain loop", figure, "1.6 (goal 1.9)", alone / seconds >= 1.6)
+    report.add(f"{size} hungry programs, over a plain loop", figure, "1.8", alone / seconds >= 1.8)
 
 
 def pages(cluster: RunningCluster, report: Report, small_id: str, large_id: str) -> None:
@@ -118,11 +118,14 @@ def beside_a_large_one(cluster: RunningCluster, report: Report) -> None:
 
 @click.command()
 @click.option("--quick", is_flag=True, help="A smaller fuel-hungry field.")
-def main(quick: bool) -> None:
+@click.option("--hungry", is_flag=True, help="Only the fuel-hungry field.")
+def main(quick: bool, hungry: bool) -> None:
     with fresh_cluster() as cluster, Report("Tournaments" + ("" if COMPILED else ", not compiled")) as report:
         small, _ = run_field(cluster, write_field(cluster, CHEAP, 10))  # Also starts the sandboxes.
-        large_id = cheap_fields(cluster, report, 300, 1000)
         hungry_field(cluster, report, 80 if quick else 150)
+        if hungry:
+            return
+        large_id = cheap_fields(cluster, report, 300, 1000)
         pages(cluster, report, small["id"], large_id)
         beside_a_large_one(cluster, report)
 

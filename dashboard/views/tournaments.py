@@ -94,7 +94,7 @@ def act(tournament_id: str, action: str) -> ResponseReturnValue:
 @blueprint.post("/<tournament_id>/drop")
 @allow(Role.ADMIN)
 def drop(tournament_id: str) -> ResponseReturnValue:
-    hosting.drop(current.context(), tournament_id, request.args.get("program", ""))
+    hosting.drop(current.context(), tournament_id, request.form.get("program", ""))
     return redirect(url_for(".show", tournament_id=tournament_id))
 
 

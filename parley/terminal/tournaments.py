@@ -3,6 +3,7 @@
 import json
 import math
 import shlex
+import time
 from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import datetime, timedelta
@@ -25,6 +26,7 @@ from store.tournaments import summaries
 MOST_LINES = 50
 MOST_FAILURES = 5
 LOOK_SECONDS = 0.1
+CALM_SECONDS = 0.5
 
 _ENDS = (State.COMPLETE, State.CANCELLED, State.FAILED)
 _IN_JSON = (
@@ -69,6 +71,8 @@ def wait(context: Context, tournament_id: str) -> Status:
                 )
                 if now.state in _ENDS:
                     break
+                if (now.seconds_left or 0) > 3 * CALM_SECONDS:  # Looking takes time from the play.
+                    time.sleep(CALM_SECONDS)
     except KeyboardInterrupt:
         click.echo(f"\nNothing is lost. To go on: parley tournament show {tournament_id} --wait", err=True)
         raise

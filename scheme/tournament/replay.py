@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from scheme.program import Program
+from scheme.tournament.match import Side
 from scheme.tournament.rounds import Round, play_rounds, summed
 from scheme.tournament.rules import Rules
 from scheme.trace import describe_step
@@ -60,23 +61,22 @@ class _Teller:
     def tell(self, number: int, played: Round) -> Round:
         """Returns the round without its steps, which a long match could not hold."""
         side, move = played
-        self.fuel += side.fuel_used
+        again, self._last = side is self._last, side  # Then it was not run a second time.
+        self.fuel += 0 if again else side.fuel_used
         if side.move and side.move != move:
             self.turned.append(number)
         if self._first_round and number >= self._first_round and not self._full:
-            self._add(number, played)
+            self._add(number, side, again and bool(self.lines))
         return side._replace(trace=None), move
 
-    def _add(self, number: int, played: Round) -> None:
-        side, _ = played
+    def _add(self, number: int, side: Side, told: bool) -> None:
         if not side.trace and not (self._repeated and side.error):
             return
-        if side is self._last or len(self.lines) >= MAX_LINES:
+        if told or len(self.lines) >= MAX_LINES:
             self._full = True
-            rest = "every later round is the same" if side is self._last else f"more from round {number:,} on"
+            rest = "every later round is the same" if told else f"more from round {number:,} on"
             self.lines.append({"indent": 0, "kind": "omitted", "text": f"... {rest}"})
             return
-        self._last = side
         if self._repeated:
             did = f"fails: {side.error}" if side.error else f"chooses {side.move}"
             self.lines.append({"indent": 0, "kind": "round", "text": f"round {number:,}: {did}"})

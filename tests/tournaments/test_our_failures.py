@@ -46,7 +46,7 @@ def test_a_pairing_that_always_fails_ends_alone_and_can_be_retried(context, clie
     assert rows(exported(context, finish(context, stopped.id).id)) == by_plain_loop(programs)
 
 
-@pytest.mark.parametrize("size", [5, 26], ids=["unpacked", "packed"])
+@pytest.mark.parametrize("size", [5, pytest.param(26, marks=pytest.mark.slow)], ids=["unpacked", "packed"])
 def test_a_program_that_breaks_the_sandbox_can_be_dropped(context, client, monkeypatch, size):
     monkeypatch.setattr(plan, "MAX_FAILED_PACKS", 3)
     programs, rules = picky(size), {"seed": 2, "repetitions": 2}
@@ -55,9 +55,9 @@ def test_a_program_that_breaks_the_sandbox_can_be_dropped(context, client, monke
     stopped = play(context, programs, **rules)
     assert (stopped.state, stopped.suspects[0]) == ("failed", "p37")
     page, api = f"/tournaments/{stopped.id}", f"/api/tournaments/{stopped.id}"
-    assert "Drop p37" in client.get(page).text
+    assert '<option value="p37">' in client.get(page).text
     assert "Those are p37" in client.post(f"{api}/drop", json={"program": "nobody"}).json["error"]
-    client.post(f"{page}/drop?program=p37")
+    client.post(f"{page}/drop", data={"program": "p37"})
     done = finish(context, stopped.id)
     del programs["p37"]
     assert (done.state, done.programs, done.dropped) == ("complete", size - 1, ["p37"])

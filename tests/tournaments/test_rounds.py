@@ -217,7 +217,8 @@ def test_a_match_page_pictures_the_rounds_and_marks_the_noise(context, client):
 
 def test_practice_plays_the_rounds_and_breaks_off_a_hungry_match(context, host, monkeypatch):
     monkeypatch.setattr(trials, "PRACTICE_FUEL", 3000)
-    contest = host(examples=["tit-for-tat", "loop"], rounds=5, fuel=1000, language=2)
+    hungry = {"name": "loop", "source": "(lambda (me them past) (let forever () (forever)))"}
+    contest = host(examples=["tit-for-tat"], programs=[hungry], rounds=5, fuel=1000, language=2)
     ada = contest.join("Ada")
     trial = ada.post(f"{contest.api}/practice", json={"source": STUMBLES}).json["id"]
     deliver(context)

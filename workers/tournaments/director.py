@@ -20,6 +20,7 @@ from workers.tournaments import plan
 from workers.tournaments.leases import kept_alive
 
 LOOK_SECONDS = 0.5
+TRIM_SECONDS = 10  # So often while it plays, and at the end, the cache is held to its bound.
 MAX_COUNTED_GAP_SECONDS = 5  # A longer gap between two looks was an outage, and says nothing of the pace.
 
 log = logging.getLogger(__name__)
@@ -57,8 +58,9 @@ def _play_on(db: Database, lease: Lease, tournament: Tournament) -> None:
     unsettled = packs.beyond(db, tournament.id, tournament.progress.settled)
     progress = plan.advance(_timed(db, tournament), unsettled, tournament.matches)
     unsettled = [pack for pack in unsettled if pack.start >= progress.settled]
+    if progress.elapsed // TRIM_SECONDS > tournament.progress.elapsed // TRIM_SECONDS:
+        cache.trim(db)
     tournament = replace(tournament, progress=progress)
-    cache.trim(db)
     if tournament.hold is Hold.NONE and progress.settled == tournament.matches:
         _score(db, lease, tournament)
         return
@@ -84,5 +86,6 @@ def _score(db: Database, lease: Lease, tournament: Tournament) -> None:
 
     with kept_alive(lease):
         summarise(db, tournament)
+        cache.trim(db)
     tournaments.complete(lease, tournament)
     log.info("complete, with %d matches", tournament.matches)

@@ -16,8 +16,9 @@ from store.tournaments.tournaments import Progress, Tournament
 MAX_UNPACKED_PAIRINGS = 300
 MAX_PACK_PAIRINGS = 10_000
 MAX_PACK_ROUNDS = 500_000  # Counted once for each pairing, as the cache holds them.
-PACK_SECONDS = 0.3
-WINDOW_SECONDS = 1.2
+PACK_SECONDS = 0.5
+LAST_PACK_SECONDS = 0.1  # Packs shrink to this towards the end.
+WINDOW_SECONDS = 1.5
 MIN_WINDOW, MAX_WINDOW = 3, 64  # Packs for each process that plays them.
 MAX_FAILED_PACKS = 20  # With so many, the fault is hardly in the pairings, and nothing more is published.
 GUESSED_SECONDS_PER_FUEL = 2e-8  # Until something has been measured.
@@ -50,7 +51,9 @@ def next_packs(tournament: Tournament, packs: Sequence[Pack], processes: int) ->
     cost = _seconds_per_pairing(tournament, packs)
     size = 1
     if tournament.pairings > MAX_UNPACKED_PAIRINGS:
-        share = tournament.pairings / (MIN_WINDOW * processes)  # So that every process gets some.
+        left = (tournament.matches - tournament.progress.done) / tournament.rules.repetitions
+        share = max(left / (MIN_WINDOW * processes), LAST_PACK_SECONDS / cost)  # So that all end together.
+        share = min(share, tournament.pairings / (MIN_WINDOW * processes))
         most = min(MAX_PACK_PAIRINGS, MAX_PACK_ROUNDS // tournament.rules.rounds)
         size = max(1, int(min(PACK_SECONDS / cost, share, most)))
     window = processes * min(max(round(WINDOW_SECONDS / (size * cost)), MIN_WINDOW), MAX_WINDOW)

@@ -19,7 +19,7 @@ from workers.tournaments.cache import Cache
 from workers.tournaments.leases import kept_alive
 from workers.tournaments.plan import PACK_SECONDS
 
-MAX_PACK_SECONDS = 3 * PACK_SECONDS  # A match that has begun is finished.
+MAX_PACK_SECONDS = 2 * PACK_SECONDS  # A match that has begun is finished.
 
 
 def play_pack(db: Database, lease: Lease) -> None:

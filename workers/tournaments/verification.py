@@ -33,6 +33,7 @@ from workers.sandbox import Sandbox
 
 MAX_LINE_LENGTH = 10_000 + 2 * limits.MAX_ROUNDS
 MATCHES_IN_A_BATCH = 5000
+ROUNDS_IN_A_BATCH = 1_000_000
 BATCH_SECONDS = 2
 MAX_SHOWN_LENGTH = 30  # Of a cell that differs.
 
@@ -58,8 +59,9 @@ class Verification:
         if sample < self.matches:
             chosen = set(random.sample(range(self.matches), sample))
         stated = ((number, row) for number, row in enumerate(self._stated_matches()) if number in chosen)
+        size = min(MATCHES_IN_A_BATCH, ROUNDS_IN_A_BATCH // self.manifest.rules.rounds)
         with Sandbox() as sandbox:
-            while batch := dict(itertools.islice(stated, MATCHES_IN_A_BATCH)):
+            while batch := dict(itertools.islice(stated, size)):
                 for row, replayed in zip(batch.values(), self._replay(sandbox, list(batch)), strict=True):
                     if words := _disagreement(_COMPARED, row[3:], replayed, "the replay gives"):
                         yield f"{row[0]} against {row[1]}, repetition {row[2]}: {words}"

@@ -1,3 +1,6 @@
 ; Tit for tat that forgives one defection in three.
 (lambda (me them past)
-  (if (or (null? past) (eq? (cadr (car past)) 'C) (< (random) (/ 1 3))) 'C 'D))
+  (cond ((null? past) 'C)
+        ((eq? (cadr (car past)) 'C) 'C)
+        ((< (random) (/ 1 3)) 'C)
+        (else 'D)))
