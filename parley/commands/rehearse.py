@@ -41,6 +41,15 @@ def _chance(ctx: click.Context, param: click.Parameter, value: float) -> float:
 @click.option(
     "--dropout-rate", default=0.0, callback=_chance, help="The chance of leaving with a turn in hand."
 )
+@click.option(
+    "--rewording-rate", default=0.0, callback=_chance, help="The chance of other words for a command."
+)
+@click.option(
+    "--away-rate", default=0.0, callback=_chance, help="The chance of walking away, and coming back."
+)
+@click.option(
+    "--offline-rate", default=0.0, callback=_chance, help="The chance of losing the network a while."
+)
 @click.option("--answers-per-turn", default=1, type=click.IntRange(1, MAX_ANSWERS_PER_TURN))
 @click.option("--memo/--no-memo", default=True)
 @click.option("--assignment", default="anyone", type=click.Choice(["anyone", "same_person", "isolation"]))
@@ -57,6 +66,9 @@ def command(
     think: tuple[float, float],
     error_rate: float,
     dropout_rate: float,
+    rewording_rate: float,
+    away_rate: float,
+    offline_rate: float,
     seed: int,
     as_json: bool,
     **settings: Any,
@@ -69,7 +81,7 @@ def command(
     from parley.rehearsal.run import Plan
     from parley.rehearsal.scripted import Habits
 
-    habits = Habits(think, error_rate, dropout_rate)
+    habits = Habits(think, error_rate, dropout_rate, rewording_rate, away_rate, offline_rate)
     plans = [
         Plan(
             task,

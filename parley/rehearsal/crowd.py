@@ -18,7 +18,7 @@ class Crowd:
     def __init__(
         self, context: Context, url: str, study_id: str, size: int, habits: Habits, seed: int = 0
     ) -> None:
-        self.members: list[ScriptedParticipant] = []
+        self.ids: dict[ScriptedParticipant, str] = {}
         self._context, self._url, self._study_id = context, url, study_id
         self._size, self._habits, self._seed = size, habits, seed
         self._stop = threading.Event()
@@ -32,6 +32,10 @@ class Crowd:
     def __exit__(self, *_: object) -> None:
         self._stop.set()
         self._threads.shutdown()
+
+    @property
+    def members(self) -> list[ScriptedParticipant]:
+        return list(self.ids)
 
     @property
     def acknowledged(self) -> list[Answer]:
@@ -48,7 +52,7 @@ class Crowd:
             name = f"scripted {seat}.{holder}"
             admitted = patiently(partial(admit, self._context, name, self._study_id))
             member = ScriptedParticipant(self._url, admitted.token, self._habits, f"{self._seed} {name}")
-            self.members.append(member)
+            self.ids[member] = admitted.participant_id
             member.work(self._stop)
             if self._stop.is_set():
                 return

@@ -45,6 +45,8 @@ class Outcome:
     human_turns: int
     human_seconds: float
     dropouts: int
+    absences: int
+    late_answers: int
     seconds: float
 
 
@@ -74,6 +76,8 @@ def rehearse(
         human_turns=len(crowd.acknowledged),
         human_seconds=sum(each.seconds for each in figures.values()),
         dropouts=sum(member.dropped_out for member in crowd.members),
+        absences=sum(member.absences for member in crowd.members),
+        late_answers=sum(member.late for member in crowd.members),
         seconds=seconds,
     )
 

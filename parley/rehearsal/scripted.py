@@ -1,6 +1,7 @@
 """A scripted participant. It has a token and its screens, like anyone else."""
 
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,23 +12,36 @@ from typing import Any
 import httpx
 
 from hch.tasks import oversee, slip
+from parley.rehearsal.wording import reworded, understood
 from store.errors import ParleyError
 
 FIRST_PAUSE_SECONDS = 0.02
 LONGEST_PAUSE_SECONDS = 1.0
 TIMEOUT_SECONDS = 30
+ABSENT_LEASES = 2  # How long somebody walks away for, and the longest that they are offline.
 
 
 @dataclass(frozen=True)
 class Habits:
-    """The least and most seconds on a turn, and the chance on each of a slip and of leaving for good."""
+    """The least and most seconds on a turn, and the chance on each turn of every lapse."""
 
     think: tuple[float, float] = (0, 0)
     error_rate: float = 0
     dropout_rate: float = 0
+    rewording_rate: float = 0
+    away_rate: float = 0
+    offline_rate: float = 0
 
     def command(self, transcript: Sequence[str], rng: Random) -> str:
-        return slip(transcript, rng) if rng.random() < self.error_rate else oversee(transcript)
+        if self.rewording_rate:
+            transcript = understood(transcript)
+        command = slip(transcript, rng) if rng.random() < self.error_rate else oversee(transcript)
+        return reworded(command, rng) if _happens(self.rewording_rate, rng) else command
+
+
+def _happens(chance: float, rng: Random) -> bool:
+    """A habit that is off draws no number, and so leaves what a seed gives as it is."""
+    return chance > 0 and rng.random() < chance
 
 
 @dataclass(frozen=True)
@@ -45,11 +59,18 @@ class _Stopped(Exception):
 
 
 class ScriptedParticipant:
-    """Works on the five tasks of `hch.tasks`. A request that gets no proper answer is sent again."""
+    """Works on the five tasks of `hch.tasks`. A request that gets no proper answer is sent again.
+
+    It keeps its own account of its time under a lease, `seconds`, to check Parley's against. The two clocks
+    can differ by the time that its claims and answers were under way, `request_seconds`.
+    """
 
     def __init__(self, url: str, token: str, habits: Habits, seed: int | str = 0) -> None:
         self.acknowledged: list[Answer] = []
         self.late = 0
+        self.absences = 0
+        self.seconds = 0.0
+        self.request_seconds = 0.0
         self.dropped_out = False
         self._habits = habits
         self._rng = Random(seed)
@@ -58,9 +79,7 @@ class ScriptedParticipant:
             headers={"Authorization": f"Bearer {token}"},
             timeout=TIMEOUT_SECONDS,
             trust_env=False,
-            verify=url.startswith(
-                "https:"
-            ),  # Loading the certificates is slow, and http has no use for them.
+            verify=url.startswith("https:"),  # Loading the certificates is slow.
         )
 
     def work(self, stop: threading.Event) -> None:
@@ -76,14 +95,40 @@ class ScriptedParticipant:
         if self._rng.random() < self._habits.dropout_rate:
             self.dropped_out = True
             return
+        self.request_seconds += claimed.elapsed.total_seconds()
+        self._lease = (time.monotonic(), turn["lease_seconds"])
         self._think(turn)
         command = self._habits.command(turn["transcript"], self._rng)
-        sent = self._post(f"/api/claims/{turn['id']}", {"command": command})
+        sent = self._send(f"/api/claims/{turn['id']}", {"command": command}, turn["lease_seconds"])
         if sent.is_success:
             seconds = (claimed.elapsed.total_seconds(), sent.elapsed.total_seconds())
             self.acknowledged.append(Answer(turn["id"], command, *seconds))
         else:
             self.late += 1
+
+    def _send(self, path: str, body: dict[str, str], lease_seconds: int) -> httpx.Response:
+        """Half of the time that the network fails, the answer has arrived, and only the response is lost."""
+        if _happens(self._habits.away_rate, self._rng):
+            self._be_absent(ABSENT_LEASES * lease_seconds)
+        offline = _happens(self._habits.offline_rate, self._rng)
+        if arrived := offline and self._rng.random() < 0.5:
+            self._post_at_work(path, body)
+        if offline:
+            self._be_absent(self._rng.uniform(0, ABSENT_LEASES * lease_seconds))
+        return self._post(path, body) if arrived else self._post_at_work(path, body)
+
+    def _be_absent(self, seconds: float) -> None:
+        """The end of the rehearsal brings them back, to send what they have."""
+        self.absences += 1
+        self._stop.wait(seconds)
+
+    def _post_at_work(self, path: str, body: dict[str, str]) -> httpx.Response:
+        (began, length), now = self._lease, time.monotonic()
+        self.seconds += min(now - began, length)
+        self._lease = (now, length)
+        response = self._post(path, body)
+        self.request_seconds += time.monotonic() - now
+        return response
 
     def _claim(self) -> httpx.Response:
         pauses = _pauses()
@@ -97,7 +142,7 @@ class ScriptedParticipant:
         left, between = self._rng.uniform(*self._habits.think), turn["lease_seconds"] / 2
         while left > between:
             self._wait(between)
-            self._post(f"/api/claims/{turn['id']}/renew", {})
+            self._post_at_work(f"/api/claims/{turn['id']}/renew", {})
             left -= between
         self._wait(left)
 
