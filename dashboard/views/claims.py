@@ -16,6 +16,7 @@ from hch.commands import Commands
 from hch.turns import Form
 from service.context import Context
 from service.crowd import enrolment
+from service.crowd.reading import Reading, read
 from service.crowd.shifts import State
 from service.studies import claims, studies
 from store.studies.assignment import Among
@@ -46,6 +47,7 @@ class Wish(BaseModel):
         description="`own`: only the next turn of an agent that you have worked for. `spare`: any turn but "
         "one that has just opened for somebody else in that way.",
     )
+    reading: bool = Field(default=False, description="Also give the turn in the words of the work page.")
 
 
 class Lease(BaseModel):
@@ -58,6 +60,7 @@ class ClaimedTurn(Lease):
     form: dict[str, Any] = Field(description="`kind` says what sort of action is wanted.")
     lease_seconds: int
     draft: str
+    reading: Reading | None
 
 
 class Answer(Body):
@@ -117,6 +120,7 @@ def claim(query_data: Wish) -> ClaimedTurn | Response:
         seconds_left=claimed.seconds_left,
         lease_seconds=mine.study.settings.lease_seconds,
         draft=claimed.draft,
+        reading=read(claimed.transcript, claimed.form, claimed.place) if query_data.reading else None,
     )
 
 

@@ -1,16 +1,17 @@
 """A study's link: what the study is, consent, and in."""
 
-import re
 import secrets
+from datetime import datetime
 
 from apiflask import APIBlueprint
-from flask import redirect, render_template, request
+from flask import current_app, redirect, render_template, request
 from flask.typing import ResponseReturnValue
+from itsdangerous import BadData, URLSafeSerializer
 
 from dashboard import access, current
 from dashboard.participant import own_url
 from dashboard.protection import limiter
-from service.crowd import enrolment
+from service.crowd import enrolment, practice
 from store.crowd.enrolments import Referral
 from store.errors import Refused
 from store.studies.records import Study
@@ -30,8 +31,14 @@ def welcome(key: str) -> ResponseReturnValue:
     study = enrolment.invited_to(context, key)
     if participant_id := _already_in(study, referral):
         return redirect(own_url("work.page", participant_id))
+    enrolment.check_link(context, study, key, referral)
     enrolment.check_place(context, study, referral)
-    return render_template("crowd/join.html", settings=study.settings, visit=secrets.token_hex(_VISIT_BYTES))
+    return render_template(
+        "crowd/join.html",
+        settings=study.settings,
+        together=practice.splits(study.settings.agent),
+        visit=_visits().dumps([secrets.token_hex(_VISIT_BYTES), context.db.now().isoformat()]),
+    )
 
 
 @blueprint.post("/join/<key>")
@@ -43,12 +50,10 @@ def consent(key: str) -> ResponseReturnValue:
     if request.form.get("consent") != "yes":
         message = "You did not consent, so you will not take part. Thank you for your time."
         return render_template("crowd/not_joined.html", title="No problem", message=message)
-    visit = request.form.get("visit", "")
-    if not re.fullmatch(f"[0-9a-f]{{{2 * _VISIT_BYTES}}}", visit):
-        raise Refused("This form is incomplete. Open the study's link again.")
     if participant_id := _already_in(study, referral):
         return redirect(own_url("work.page", participant_id))
-    admitted = enrolment.join(context, study, referral, visit)
+    enrolment.check_link(context, study, key, referral)
+    admitted = enrolment.join(context, study, referral, *_visit())
     access.sign_in(admitted.token)
     return redirect(own_url("work.page", admitted.participant_id))
 
@@ -58,6 +63,19 @@ def _full(refusal: enrolment.NoPlace) -> ResponseReturnValue:
     return render_template(
         "crowd/not_joined.html", title="The study is full", message=refusal
     ), refusal.status
+
+
+def _visits() -> URLSafeSerializer:
+    """Nothing is stored before consent, so the form itself carries the time of arrival, signed."""
+    return URLSafeSerializer(current_app.config["SECRET_KEY"], salt="visit")
+
+
+def _visit() -> tuple[str, datetime]:
+    try:
+        visit, arrived = _visits().loads(request.form.get("visit", ""))
+    except BadData:
+        raise Refused("This form is incomplete. Open the study's link again.") from None
+    return visit, datetime.fromisoformat(arrived)
 
 
 def _referral() -> Referral:

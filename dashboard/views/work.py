@@ -12,6 +12,7 @@ from dashboard.bodies import Body
 from dashboard.participant import own_url, shift
 from hch.errors import Mistake
 from service.crowd import practice
+from service.crowd.reading import Reading, read
 from service.studies import claims
 from store.tokens import Role
 
@@ -23,13 +24,15 @@ blueprint.add_app_template_global(own_url)
 
 class Attempt(Body):
     commands: list[Annotated[str, Field(max_length=MAX_PRACTICE_COMMAND)]] = Field(
-        max_length=len(practice.LESSONS), description="Those of all the steps so far."
+        max_length=practice.steps(practice.EXERCISES), description="Those of all the steps so far."
     )
 
 
 class PracticeStep(BaseModel):
     coaching: str
     transcript: list[str]
+    form: dict[str, str]
+    reading: Reading | None
     steps: int
     done: bool
 
@@ -49,8 +52,12 @@ def page() -> ResponseReturnValue:
 @blueprint.get("/practice")
 @allow(Role.PARTICIPANT)
 @blueprint.doc(hide=True)
-def practice_page() -> str:
-    return render_template("crowd/practice.html", commands=practice.COMMANDS)
+def practice_page() -> ResponseReturnValue:
+    mine = shift()
+    if mine.is_blocked:
+        return redirect(own_url(".finish"))
+    mine.enter()
+    return render_template("crowd/practice.html", shift=mine, commands=practice.COMMANDS)
 
 
 @blueprint.post("/api/practice")
@@ -60,14 +67,21 @@ def practice_page() -> str:
 @blueprint.doc(responses={422: "A command is not what its step asks for"})
 def practise(json_data: Attempt) -> PracticeStep:
     """Replay the practice up to its next step."""
+    mine = shift()
+    course = practice.course([mine.study.settings.agent])
     try:
-        stage = practice.replay(json_data.commands)
+        stage = practice.replay(course, json_data.commands)
     except Mistake as mistake:
         raise claims.Mistaken(str(mistake)) from mistake
     if done := not stage.transcript:
-        shift().reach("practised")
+        mine.reach("practised")
     return PracticeStep(
-        coaching=stage.coaching, transcript=list(stage.transcript), steps=len(practice.LESSONS), done=done
+        coaching=stage.coaching,
+        transcript=list(stage.transcript),
+        form={"kind": stage.form.kind},
+        reading=None if done else read(stage.transcript, stage.form),
+        steps=practice.steps(course),
+        done=done,
     )
 
 

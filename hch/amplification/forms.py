@@ -11,6 +11,8 @@ NONE = "none"
 UNKNOWN = "unknown"
 """What a judge answers who cannot tell."""
 
+INDENT = "    "
+
 
 def _bare(action: str) -> str:
     """A short answer without the letter case, quotes and full stop that people type it with."""
@@ -19,7 +21,7 @@ def _bare(action: str) -> str:
 
 def indented(text: str) -> str:
     """Text set off so that none of its lines can pass for a line of the screen around it."""
-    return "\n    ".join(text.splitlines())
+    return f"\n{INDENT}".join(text.splitlines())
 
 
 class Discuss(Form):

@@ -8,12 +8,13 @@ from typing import TypeVar, cast, get_args
 
 import click
 
-from hch.terminal import layout
 from parley.terminal.answers import printable
+from parley.terminal.turns import layout
 from parley.terminal.typists import Typist
 from parley.terminal.waiting import patiently
 from service.context import Context
 from service.crowd.practice import COMMANDS
+from service.crowd.reading import read
 from service.studies import claims
 from store.database import StoreAway, StoreFailure
 from store.errors import Conflict, Refused
@@ -70,7 +71,7 @@ class Desk:
         return claim
 
     def _take(self, claim: Claim) -> None:
-        say(layout(claim.transcript))
+        click.echo(layout(read(claim.transcript, claim.form, claim.place), claim.form.kind))
         self._renewed, kept = time.monotonic(), ""
         while True:
             typed = self._typist.read(kept, partial(self._renew, claim))

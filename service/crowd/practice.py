@@ -1,16 +1,17 @@
-"""The practice: four steps through real HCH, with scripted helpers. It is replayed, so it keeps no state."""
+"""The practice: a few steps of each kind that a study has. It is replayed, so it keeps no state."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from hch.agent import Steps
 from hch.commands import parse_message
 from hch.errors import Mistake
+from hch.grammar import Pointer, read_commands
 from hch.history import Transcript
 from hch.leaves import Responder
 from hch.recursion import HCH
-from hch.turns import Turn
+from hch.turns import Form, Turn
 
 COMMANDS = {
     "view #1": "Open a pointer.",
@@ -23,15 +24,8 @@ COMMANDS = {
 }
 """What the work page and the terminal say of each command."""
 
-QUESTIONS = (
-    "What does the shopping on the list (fruit: (a melon, for 4 coins), bread: (a loaf, for 3 coins)) "
-    "cost in all?",
-    "Please send me the second of these two letters: (Dear Sir), (Dear Madam)",
-)
-FAREWELL = (
-    "That is all there is to it. In the study, other people are the helpers, and you are theirs. "
-    "You may join a question halfway, so read what has been done and add the next step."
-)
+_MOST_OPENED = 20  # By one helper.
+_ANY_TEXT = Form()
 
 
 @dataclass(frozen=True)
@@ -41,35 +35,82 @@ class Lesson:
     nudge: str
 
 
+@dataclass(frozen=True)
+class Exercise:
+    """A question, and a lesson for each step to its answer. If it `splits`, it goes through real HCH."""
+
+    question: str
+    lessons: tuple[Lesson, ...]
+    splits: bool = True
+
+
+def _passed_on(action: str, verb: str) -> set[str]:
+    tokens = (token for each in read_commands(action) if each.verb == verb for token in each.message)
+    return {str(token) for token in tokens if isinstance(token, Pointer)}
+
+
 def _asks_about_both(action: str) -> bool:
-    firsts = re.findall(r"^ask [^#(\n]*\(?(#\d+)", action, re.MULTILINE | re.IGNORECASE)
-    return sorted(firsts) == ["#1", "#2"]
+    """In any words, and with any other asks beside. The list itself holds both."""
+    return "#0" in (passed := _passed_on(action, "ask")) or {"#1", "#2"} <= passed
 
 
-LESSONS = (
-    Lesson(
-        "#0 is a pointer: it stands for some text that you cannot see yet. Choose #0 in the question, "
-        "and open it.",
-        re.compile(r"view\s*#0", re.IGNORECASE).fullmatch,
-        "Not yet. First open the list: choose #0 in the question, and then Open #0.",
+def _says(number: str) -> Callable[[str], object]:
+    return re.compile(rf"(?<![\d#@.])({number})(?!\d|teen|ty)", re.IGNORECASE).search
+
+
+ALONE = Exercise(
+    "A melon costs 4 coins and a loaf costs 3. What do two melons and a loaf cost in all?",
+    (
+        Lesson(
+            "Read the question, write your answer in the box, and choose Send. If you show your working, "
+            "put the result on the last line.",
+            _says("11|eleven"),
+            "Not quite. Add the price of two melons to that of one loaf, and send the total.",
+        ),
     ),
-    Lesson(
-        "The list holds two more pointers. Let helpers do the reading: write “What does #1 cost?” as a "
-        "sub-question, add another for #2, and choose Ask. Type a pointer, or choose it to insert it.",
-        _asks_about_both,
-        "Nearly. Ask two sub-questions at once, one with #1 in it and one with #2.",
+    splits=False,
+)
+SHOPPING = Exercise(
+    "What does the shopping on the list (fruit: (a melon, for 4 coins), bread: (a loaf, for 3 coins)) "
+    "cost in all?",
+    (
+        Lesson(
+            "#0 is a pointer: it stands for some text that you cannot see yet. Choose #0 in the question, "
+            "and open it.",
+            re.compile(r"view\s*#0", re.IGNORECASE).fullmatch,
+            "Not yet. First open the list: choose #0 in the question, and then Open #0.",
+        ),
+        Lesson(
+            "The list holds two more pointers. Let helpers do the reading. As a sub-question, write "
+            "“Price of”, then choose #1 in the list and insert it. Add another for #2, and choose Ask.",
+            _asks_about_both,
+            "Nearly. Ask two sub-questions at once, one with #1 in it and one with #2. To put a pointer in, "
+            "choose it in the list and insert it: what you type is only text.",
+        ),
+        Lesson(
+            "The helpers have answered. Add up the prices, and reply with the total.",
+            lambda action: read_commands(action)[0].verb == "reply" and _says("7|seven")(action),
+            "Add up the two prices that the helpers gave, and send the total as your reply.",
+        ),
     ),
-    Lesson(
-        "The helpers have answered. Add up the prices, and reply with the total.",
-        re.compile(r"re(ply|turn)\b.*\b(7|seven)(?!\d)", re.IGNORECASE).match,
-        "Add up the two prices that the helpers gave, and send the total as your reply.",
+)
+LETTERS = Exercise(
+    "Please send me the second of these two letters: (Dear Sir), (Dear Madam)",
+    (
+        Lesson(
+            "Last, a shortcut. Each button has a command that you can type instead: view, ask or reply. "
+            "Type “reply #1” as a command, to pass that letter on without opening it.",
+            lambda action: _passed_on(action, "reply") == {"#1"},
+            "Reply with the second pointer alone. In the box for commands, type: reply #1",
+        ),
     ),
-    Lesson(
-        "Last, a shortcut. Each button has a command that you can type instead: view, ask or reply. "
-        "Type “reply #1” as a command, to pass that letter on without opening it.",
-        re.compile(r"re(ply|turn)\b[^#]*#1\W*", re.IGNORECASE).fullmatch,
-        "Reply with the second pointer alone: reply #1",
-    ),
+)
+EXERCISES = (ALONE, SHOPPING, LETTERS)
+
+FAREWELL = "That is all there is to it."
+TOGETHER = (
+    " In the study, other people are the helpers, and you are theirs. "
+    "You may join a question halfway, so read what has been done and add the next step."
 )
 
 
@@ -79,19 +120,37 @@ class Stage:
 
     coaching: str
     transcript: tuple[str, ...] = ()
+    form: Form = _ANY_TEXT
 
 
-def replay(commands: Sequence[str]) -> Stage:
+def splits(agent: str) -> bool:
+    """Whether the people behind this expression have helpers and pointers."""
+    return bool(re.search("hch|amplify|alba", agent, re.IGNORECASE))
+
+
+def course(agents: Iterable[str]) -> list[Exercise]:
+    """The exercises for somebody who may work for any of these agents."""
+    kinds = set(map(splits, agents))
+    return [each for each in EXERCISES if each.splits in kinds]
+
+
+def steps(exercises: Iterable[Exercise]) -> int:
+    return sum(len(each.lessons) for each in exercises)
+
+
+def replay(exercises: Sequence[Exercise], commands: Sequence[str]) -> Stage:
     """The stage after these commands. Raise `Mistake` if one is malformed, or is not what its lesson asks."""
     try:
-        taken = 0
-        for question in QUESTIONS:
-            _, after = HCH(_Pupil(tuple(commands), taken)).act(parse_message(question))
-            assert isinstance(after, HCH)
-            taken += len(after.transcript) // 2
+        for exercise in exercises:
+            pupil = _Pupil(EXERCISES.index(exercise), tuple(commands))
+            if exercise.splits:
+                HCH(pupil).act(parse_message(exercise.question))
+            else:
+                pupil.act(exercise.question)
+            commands = commands[len(exercise.lessons) :]
     except _Reached as reached:
         return reached.stage
-    return Stage(FAREWELL)
+    return Stage(FAREWELL + TOGETHER * any(each.splits for each in exercises))
 
 
 @dataclass
@@ -100,28 +159,30 @@ class _Reached(Exception):
 
 
 class _Pupil(Responder):
-    """Takes the given commands, from number `first` on. Asked a sub-question, it is the helper."""
+    """Takes the given commands through one exercise. Asked a sub-question, it is the helper."""
 
+    exercise: int
     commands: tuple[str, ...]
-    first: int
 
     def respond(self, transcript: Transcript, turn: Turn) -> Steps[str]:
         yield from ()
         if transcript[0].startswith("@"):
-            return _help(transcript[-1])
-        number = self.first + len(transcript) // 2
-        lesson = LESSONS[number]
+            return _help(list(transcript)[::2])
+        number = len(transcript) // 2
+        lesson = EXERCISES[self.exercise].lessons[number]
         if number == len(self.commands):
-            raise _Reached(Stage(lesson.coaching, tuple(transcript)))
+            raise _Reached(Stage(lesson.coaching, tuple(transcript), turn.form))
         action = turn.form.check(self.commands[number])
         if not lesson.is_right(action):
             raise Mistake(lesson.nudge)
         return action
 
 
-def _help(screen: str) -> str:
-    """Follow pointers to an item of the list, and say what it costs."""
-    if pointer := re.search(r"(?<!\\)#\d+", screen):
-        return f"view {pointer[0]}"
-    item = re.fullmatch(r"a (\w+), for (\d coins)", screen)
-    return f"reply The {item[1]} costs {item[2]}." if item else "reply I found no price in that."
+def _help(screens: list[str]) -> str:
+    """Open each pointer in turn, and say what the items behind them cost."""
+    pointers = re.findall(r"(?<!\\)#\d+", "\n".join(screens))[:_MOST_OPENED]
+    if unopened := pointers[len(screens) - 1 :]:
+        return f"view {unopened[0]}"
+    items = filter(None, (re.fullmatch(r"a (\w+), for (\d coins)", screen) for screen in screens))
+    prices = dict.fromkeys(f"The {item[1]} costs {item[2]}." for item in items)
+    return f"reply {' '.join(prices) or 'I found no price in that.'}"

@@ -5,17 +5,21 @@ from dataclasses import dataclass
 from typing import Literal
 
 from service.context import Context
+from service.crowd import places
 from service.once import once
-from service.studies import claims, people
+from service.studies import claims
 from store.crowd import enrolments, workload
 from store.crowd.enrolments import Enrolment, Milestone
 from store.crowd.recruitment import Recruitment
 from store.errors import Conflict, Forbidden
+from store.studies import assignment
 from store.studies.assignment import Among
-from store.studies.people import Visit, visit
+from store.studies.people import Visit, change, visit
 from store.studies.records import Claim, Study
 
 State = Literal["open", "paused", "run_out", "done"]
+
+PATIENCE_SECONDS = 600  # Somebody for whom there has been no turn for this long may finish.
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,9 @@ class Shift:
     @once
     def turns(self) -> int:
         """A late answer counts: the lateness may have been ours."""
-        figures = people.figures(self.context, self.study_id, self.participant_id).get(self.participant_id)
-        return figures.answered + figures.late if figures else 0
+        since = self.enrolment.consented if self.enrolment.earlier else None
+        figures = workload.done_by(self.context.db, self.participant_id, since)
+        return figures.answered + figures.late
 
     @property
     def minutes_left(self) -> int | None:
@@ -61,6 +66,10 @@ class Shift:
         return self.terms.practice and bool(self.enrolment.consented) and not self.enrolment.practised
 
     @property
+    def is_blocked(self) -> bool:
+        return self.visit.person.blocked
+
+    @property
     def is_done(self) -> bool:
         return self.minutes_left == 0 or 0 < self.terms.session_turns <= self.turns
 
@@ -70,13 +79,23 @@ class Shift:
             return "done"
         if self.study.paused:
             return "paused"
-        return "run_out" if workload.has_run_out(self.context.db, self.study_id) else "open"
+        has_run_out = workload.has_run_out(self.context.db, self.study_id)
+        return "run_out" if has_run_out or (not self.visit.held and self._is_left_idle()) else "open"
+
+    def _is_left_idle(self) -> bool:
+        """Whether they have flagged all that is open, or have long had no turn and could get none now."""
+        db, person, long_ago = self.context.db, self.participant_id, self.context.db.after(-PATIENCE_SECONDS)
+        if workload.has_left_all(db, self.study_id, person, db.after(claims.SKIP_SECONDS)):
+            return True
+        if (self.enrolment.started or db.now()) > long_ago or workload.has_worked_since(db, person, long_ago):
+            return False
+        return not any(assignment.any_turn(db, each) for each in assignment.choices(db, self.study, person))
 
     @property
     def may_finish(self) -> bool:
         """Whether they have earned the completion code."""
         is_open_ended = not (self.terms.session_turns or self.terms.session_minutes)
-        if self.needs_practice or self.visit.person.blocked:
+        if self.needs_practice or self.is_blocked:
             return False
         return is_open_ended or self.state in ("done", "run_out")
 
@@ -86,17 +105,31 @@ class Shift:
             raise Forbidden("Take the practice first: open the study's link again.")
         if self.is_done:
             return claims.held(self.context.db, self.visit)
-        if not self.enrolment.started:
-            self.reach("started")
+        self.enter()
+        if not self.enrolment.started or self.enrolment.finished:
+            self._start()
         if among == "own" and self.study.settings.answers_per_turn > 1:
             among = "spare"  # Their own next turn waits for other people, so it is not worth waiting for.
         return claims.offer(self.context, self.visit, among)
 
+    def enter(self) -> None:
+        """Somebody who has come back after their place was vacated needs one again."""
+        if self.enrolment.vacated and not places.take_again(self.context, self.study, self.participant_id):
+            raise Forbidden("While you were away, your place went to somebody else. Your work is saved.")
+
+    def _start(self) -> None:
+        """For the first time, or again after finishing."""
+        self.reach("started")
+        change(self.context.db, self.participant_id, left=False)
+
     def finish(self) -> None:
         if not self.may_finish:
             raise Conflict("Your part in this study is not complete yet.")
+        if not self.turns:
+            self.enter()
         claims.release(self.context, self.participant_id)
         self.reach("finished")
+        change(self.context.db, self.participant_id, left=True)
 
     def reach(self, milestone: Milestone) -> None:
         enrolments.reach(self.context.db, self.study_id, self.participant_id, milestone)

@@ -1,26 +1,27 @@
 """What is known of a participant besides their turns: who recruited them, and how far they have come.
 
 An enrolment has its participant's id. One made through the link also has a `person`, by which somebody who
-comes again is known, and a `place`, counted from 1. Both are unique in the study, so that neither a double
-click nor a rush for the last place can admit one too many.
+comes again is known, and a `place`, counted from 1. Both are unique in the study, and a place is only ever
+the number after the last, so neither a double click nor a rush for the last place can admit one too many.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass, fields
 from datetime import datetime
 from typing import Literal
 
 from pymongo import IndexModel
 from pymongo.errors import DuplicateKeyError
 
-from store.database import Database, Table, new_id
-from store.writes import read
+from store.database import Database, Document, Table, new_id
+from store.writes import ABSENT, EXISTS, read
 
 ENROLMENTS = Table(
     "enrolments",
     IndexModel("study"),
     *(
-        IndexModel(["study", name], unique=True, partialFilterExpression={name: {"$exists": True}})
+        IndexModel(["study", name], unique=True, partialFilterExpression={name: EXISTS})
         for name in ("person", "place")
     ),
 )
@@ -38,52 +39,117 @@ class Referral:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Enrolment(Referral):
-    id: str
-    place: int | None = None
+class Stint(Referral):
+    """One Prolific submission, or all of anybody else's time. `seen` is their latest milestone."""
+
+    arrived: datetime | None = None
     consented: datetime | None = None
-    practised: datetime | None = None
     started: datetime | None = None
     finished: datetime | None = None
+    seen: datetime | None = None
 
 
-def enrol(db: Database, study_id: str, person: str, referral: Referral, places: int) -> Enrolment | None:
+@dataclass(frozen=True, kw_only=True)
+class Enrolment(Stint):
+    """A participant's present stint, with what outlasts it."""
+
+    id: str
+    place: int | None = None
+    vacated: bool = False
+    practised: datetime | None = None
+    earlier: tuple[Stint, ...] = ()
+
+    @property
+    def stints(self) -> tuple[Stint, ...]:
+        return (*self.earlier, self)
+
+    def knows(self, referral: Referral) -> bool:
+        """Whether one of their stints has all the ids that the referral gives."""
+        pairs = (zip(astuple(referral), astuple(stint), strict=False) for stint in self.stints)
+        return any(all(given in ("", stored) for given, stored in each) for each in pairs)
+
+
+def enrol(
+    db: Database, study_id: str, person: str, referral: Referral, arrived: datetime, places: int
+) -> Enrolment | None:
     """This person's enrolment, made now if need be. None if the study has no place left."""
     while not (known := find(db, study_id, person)):
-        taken = places_taken(db, study_id)
-        if 0 < places <= taken:
+        if not (place := free_place(db, study_id, places)):
             return find(db, study_id, person)
-        new = {"_id": new_id(), "study": study_id, "person": person, "place": taken + 1}
+        new = {"_id": new_id(), "study": study_id, "person": person, "place": place}
         with suppress(DuplicateKeyError):
-            db[ENROLMENTS].insert_one({**new, **asdict(referral), "consented": db.now()})
+            db[ENROLMENTS].insert_one({**new, **_stint(db, referral, arrived)})
     return known
+
+
+def begin_stint(
+    db: Database, enrolment: Enrolment, referral: Referral, arrived: datetime, seen: datetime
+) -> None:
+    """Close the stint that was read, in which they were last `seen`, unless another has begun since."""
+    closed = {each.name: getattr(enrolment, each.name) for each in fields(Stint)} | {"seen": seen}
+    change = {
+        "$push": {"earlier": closed},
+        "$set": _stint(db, referral, arrived),
+        "$unset": dict.fromkeys(["started", "finished", "seen"], ""),
+    }
+    same = {"_id": enrolment.id, f"earlier.{len(enrolment.earlier)}": ABSENT}
+    db[ENROLMENTS].update_one(same, change)
+
+
+def free_place(db: Database, study_id: str, places: int) -> int | None:
+    """The next place's number, unless `places` are in use."""
+    placed = {"study": study_id, "place": EXISTS}
+    last = (db[ENROLMENTS].find_one(placed, sort=[("place", -1)]) or {}).get("place", 0)
+    is_full = 0 < places <= last and db[ENROLMENTS].count_documents({**placed, "vacated": None}) >= places
+    return None if is_full else last + 1
+
+
+def vacate(db: Database, participant_ids: Sequence[str]) -> None:
+    where = {"_id": {"$in": participant_ids}, "finished": None}
+    db[ENROLMENTS].update_many(where, {"$set": {"vacated": True}})
+
+
+def reseat(db: Database, study_id: str, participant_id: str, places: int) -> bool:
+    """Give a place again to somebody whose own was vacated, if there is one."""
+    while get(db, participant_id).vacated:
+        if not (place := free_place(db, study_id, places)):
+            return not get(db, participant_id).vacated
+        with suppress(DuplicateKeyError):
+            change = {"$set": {"place": place, "seen": db.now()}, "$unset": {"vacated": ""}}
+            db[ENROLMENTS].update_one({"_id": participant_id, "vacated": True}, change)
+    return True
 
 
 def find(db: Database, study_id: str, person: str) -> Enrolment | None:
     found = db[ENROLMENTS].find_one({"study": study_id, "person": person})
-    return read(Enrolment, found) if found else None
-
-
-def places_taken(db: Database, study_id: str) -> int:
-    last = db[ENROLMENTS].find_one({"study": study_id, "place": {"$exists": True}}, sort=[("place", -1)])
-    return last["place"] if last else 0
+    return as_enrolment(found) if found else None
 
 
 def get(db: Database, participant_id: str) -> Enrolment:
     """Blank for a participant whom the researcher added, until they reach a milestone."""
-    return read(Enrolment, db[ENROLMENTS].find_one({"_id": participant_id}) or {"_id": participant_id})
+    return as_enrolment(db[ENROLMENTS].find_one({"_id": participant_id}) or {"_id": participant_id})
 
 
 def listed(db: Database, study_id: str) -> list[Enrolment]:
-    return [read(Enrolment, found) for found in db[ENROLMENTS].find({"study": study_id})]
+    return [as_enrolment(found) for found in db[ENROLMENTS].find({"study": study_id})]
 
 
 def reach(db: Database, study_id: str, participant_id: str, milestone: Milestone) -> None:
     """The first time counts."""
-    change = {"$min": {milestone: db.now()}, "$setOnInsert": {"study": study_id}}
+    change = {"$min": {milestone: db.now()}, "$max": {"seen": db.now()}, "$setOnInsert": {"study": study_id}}
     db[ENROLMENTS].update_one({"_id": participant_id}, change, upsert=True)
 
 
 def forget(db: Database, participant_id: str) -> None:
-    identifiers = dict.fromkeys(["person", *asdict(Referral())], "")
-    db[ENROLMENTS].update_one({"_id": participant_id}, {"$unset": identifiers})
+    ids = asdict(Referral())
+    earlier = {f"earlier.$[].{name}": "" for name in ids}
+    db[ENROLMENTS].update_one({"_id": participant_id}, {"$unset": {"person": "", **ids}})
+    db[ENROLMENTS].update_one({"_id": participant_id, "earlier": EXISTS}, {"$unset": earlier})
+
+
+def _stint(db: Database, referral: Referral, arrived: datetime) -> Document:
+    return {**asdict(referral), "arrived": arrived, "consented": db.now()}
+
+
+def as_enrolment(found: Document) -> Enrolment:
+    return read(Enrolment, found, earlier=tuple(Stint(**each) for each in found.get("earlier", ())))

@@ -6,29 +6,29 @@ from pymongo import IndexModel, ReturnDocument
 
 from store.database import Database, Table
 
-INVITATIONS = Table("invitations", IndexModel("key", unique=True))
+INVITATIONS = Table("invitations", IndexModel("key", unique=True), IndexModel("former"))
+_KEY_BYTES = 12
 
 
 def key_of(db: Database, study_id: str) -> str:
     """Made on first use."""
-    return _write(db, study_id, "$setOnInsert")
-
-
-def replace_key(db: Database, study_id: str) -> str:
-    return _write(db, study_id, "$set")
-
-
-def study_of(db: Database, key: str) -> str | None:
-    found = db[INVITATIONS].find_one({"key": key})
-    return found["_id"] if found else None
-
-
-def _write(db: Database, study_id: str, operator: str) -> str:
-    found = db[INVITATIONS].find_one_and_update(
+    found = db[INVITATIONS].find_one({"_id": study_id}) or db[INVITATIONS].find_one_and_update(
         {"_id": study_id},
-        {operator: {"key": secrets.token_hex(12)}},
+        {"$setOnInsert": {"key": secrets.token_hex(_KEY_BYTES)}},
         upsert=True,
         return_document=ReturnDocument.AFTER,
     )
     assert found
     return str(found["key"])
+
+
+def replace_key(db: Database, study_id: str) -> None:
+    old = key_of(db, study_id)
+    change = {"$set": {"key": secrets.token_hex(_KEY_BYTES)}, "$push": {"former": old}}
+    db[INVITATIONS].update_one({"_id": study_id, "key": old}, change)
+
+
+def study_of(db: Database, key: str) -> str | None:
+    """By its key, or a former one."""
+    found = db[INVITATIONS].find_one({"$or": [{"key": key}, {"former": key}]})
+    return found["_id"] if found else None

@@ -1,7 +1,11 @@
-"""Whether a study has anything left for its participants."""
+"""What a participant has done, and whether their study has anything left for them."""
+
+from datetime import datetime
 
 from store.database import Database
-from store.studies.tables import QUESTIONS
+from store.studies import claims
+from store.studies.records import Figures
+from store.studies.tables import CLAIMS, QUESTIONS, TURNS
 
 
 def has_run_out(db: Database, study_id: str) -> bool:
@@ -9,3 +13,24 @@ def has_run_out(db: Database, study_id: str) -> bool:
     questions = db[QUESTIONS]
     running = questions.find_one({"status": "running", "study": study_id}, ["_id"])
     return not running and bool(questions.find_one({"study": study_id}, ["_id"]))
+
+
+def has_left_all(db: Database, study_id: str, participant_id: str, until: datetime) -> bool:
+    """There are open turns, and the person has given up every one of them for longer than `until`."""
+    given_up = {"$elemMatch": {"participant": participant_id, "until": {"$gt": until}}}
+    is_open = {"study": study_id, "state": "open"}
+    other = db[TURNS].find_one({**is_open, "skips": {"$not": given_up}}, ["_id"])
+    return not other and bool(db[TURNS].find_one(is_open, ["_id"]))
+
+
+def has_worked_since(db: Database, participant_id: str, since: datetime) -> bool:
+    return bool(db[CLAIMS].find_one({"participant": participant_id, "ended": {"$gt": since}}, ["_id"]))
+
+
+def done_by(
+    db: Database, participant_id: str, since: datetime | None, until: datetime | None = None
+) -> Figures:
+    """Their figures for the turns that they began in a span of time."""
+    span = {name: limit for name, limit in (("$gte", since), ("$lt", until)) if limit}
+    scope = {"participant": participant_id, **({"started": span} if span else {})}
+    return claims.figures(db, scope).get(participant_id, Figures())

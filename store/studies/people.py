@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pymongo import ReturnDocument
 
-from store.crowd.enrolments import ENROLMENTS, Enrolment
+from store.crowd.enrolments import ENROLMENTS, Enrolment, as_enrolment
 from store.database import Database, Document
 from store.errors import NotFound
 from store.studies import turns
@@ -50,9 +50,9 @@ def listed(db: Database, study_id: str) -> list[Participant]:
 
 
 def present(db: Database, study_id: str) -> list[Participant]:
-    """Those who have lately looked for work or done some, and those who hold a turn."""
+    """Those who have lately looked for work or done some and have not left, and those who hold a turn."""
     here = [
-        {"present_until": {"$gt": db.now()}},
+        {"present_until": {"$gt": db.now()}, "left": {"$ne": True}},
         {"_id": {"$in": [hold.participant for _, hold in turns.holding(db, study_id)]}},
     ]
     return _all(db, {"study": study_id, "blocked": False, "$or": here})
@@ -75,7 +75,7 @@ def visit(db: Database, participant_id: str, claim_id: str | None = None) -> Vis
     claims = (read(StoredClaim, each) for each in found["claim"] or () if each["participant"] == person.id)
     [enrolment] = found.get("enrolment") or [{"_id": person.id}]
     held = next(map(turns.as_turn, found["held"]), None)
-    return Visit(person, as_study(found["in"][0]), read(Enrolment, enrolment), held, next(claims, None))
+    return Visit(person, as_study(found["in"][0]), as_enrolment(enrolment), held, next(claims, None))
 
 
 def change(db: Database, participant_id: str, **fields: object) -> Participant:

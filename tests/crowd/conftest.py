@@ -1,13 +1,12 @@
-import threading
 from dataclasses import dataclass
 
 import pytest
-from werkzeug.serving import make_server
 
 from service.context import Context
 from service.crowd import enrolment
 from service.studies import questions, studies
 from store.studies.settings import StudySettings
+from tests.crowd.visitor import Visitor
 from tests.support.post import deliver
 
 
@@ -50,22 +49,8 @@ def lab(new_lab):
 
 
 @pytest.fixture
-def site(_app, client_of, context):
-    """The address of the dashboard on `context`, whose clock the test moves. Jobs run after each request."""
-    one_at_a_time = threading.Lock()
-
-    def serve(environ, start_response):
-        with one_at_a_time:
-            response = _app(environ, start_response)
-            if environ["REQUEST_METHOD"] == "POST":
-                deliver(context)
-            return response
-
-    server = make_server("127.0.0.1", 0, serve, threaded=True)
-    threading.Thread(target=server.serve_forever, args=[0.02]).start()
-    yield f"http://127.0.0.1:{server.port}"
-    server.shutdown()
-    server.server_close()
+def visitor(client_of):
+    return lambda: Visitor(client_of())
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The pages for discussing, voting, scoring and comparing, in Chromium."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -7,10 +8,13 @@ from playwright.sync_api import expect
 
 from hch.amplification.forms import Compare, Score
 from hch.leaves import Human
+from hch.reinforcement.judges import Episode
 from service.studies import claims
 from tests.crowd.work_page import button, expect_heading, latest, reply
 from tests.support.browser import PHONE, assert_accessible
 from tests.support.post import deliver
+
+WRONG, RIGHT = (str(Episode(["2 + 2?", answer])) for answer in ("<b>5</b> $&", "4"))
 
 
 def test_members_who_disagree_discuss_propose_and_vote(context, new_lab, sit, new_page):
@@ -26,22 +30,23 @@ def test_members_who_disagree_discuss_propose_and_vote(context, new_lab, sit, ne
     page = sit(lab, new_page(viewport=PHONE))
     expect(latest(page)).to_contain_text("which colour?")
     take("commands", "reply red")
-    reply(page, "<i>blue</i>")
+    reply(page, "<i>blue</i> :)")
 
-    expect(latest(page)).to_contain_text("would type: reply red")
+    expect(latest(page)).to_contain_text("Person B would reply red")
     assert_accessible(page)
     take("discuss", "done")
     button(page, "I have nothing to add").click()
-    expect(latest(page)).to_contain_text("Which action do you propose?")
+    expect(latest(page)).to_contain_text("What do you propose now?")
     take("commands", "reply red")
-    reply(page, "<i>blue</i>")
+    reply(page, "<i>blue</i> :)")
 
-    page.get_by_label("reply <i>blue</i>").check()
+    page.get_by_label("Reply <i>blue</i> :)").check()
     assert_accessible(page)
+    assert not re.search(r"\\|Member|Action \d", page.locator("main").inner_text())
     take("vote", "none")
     button(page, "Send").click()
     expect_heading(page, "No questions are left")
-    assert lab.answer_to(question_id) == "<i>blue</i>"
+    assert lab.answer_to(question_id) == r"<i>blue</i> :\)"
 
 
 @pytest.fixture
@@ -63,7 +68,7 @@ def test_a_judge_may_say_that_they_cannot_tell(judging, sit):
     lab = judging(Compare("one", "other", "explanation"))
     question_id = lab.ask("judge")
     page = sit(lab)
-    expect(page.get_by_text("Whose last explanation is better?")).to_be_visible()
+    expect(page.get_by_text("Which explanation is better?")).to_be_visible()
     button(page, "I cannot tell").click()
     expect_heading(page, "No questions are left")
     assert lab.answer_to(question_id) == "unknown"
@@ -72,12 +77,8 @@ def test_a_judge_may_say_that_they_cannot_tell(judging, sit):
 @pytest.mark.parametrize(
     ("form", "label", "action"),
     [
-        (Score("2 + 2?\n> reply <b>5</b> $&"), "3", "3"),
-        (
-            Compare("2 + 2?\n> reply <b>5</b> $&", "2 + 2?\n> reply 4"),
-            "The second 2 + 2? > reply 4",
-            "second",
-        ),
+        (Score(WRONG), "3", "3"),
+        (Compare(WRONG, RIGHT), "The second Answered 4", "second"),
     ],
     ids=["score", "compare"],
 )
@@ -87,7 +88,7 @@ def test_a_judgement_is_chosen_and_survives_a_reload(judging, sit, new_page, for
     page = sit(lab, new_page(viewport=PHONE))
     choice = page.get_by_role("radio", name=label, exact=True)
     button(page, "Send").click()
-    expect(page.get_by_text("reply <b>5</b> $&")).to_be_visible()
+    expect(page.get_by_text("<b>5</b> $&")).to_be_visible()
     choice.check()
     page.reload()
     expect(choice).to_be_checked()

@@ -9,39 +9,8 @@ from dashboard import protection
 from service.crowd import enrolment
 from service.studies import people, studies
 from store.crowd.enrolments import Referral
+from tests.crowd.visitor import PRACTICE, PROLIFIC
 from tests.support.ledger import pass_time
-
-PROLIFIC = "?PROLIFIC_PID=pid-one&STUDY_ID=study-one&SESSION_ID=session-one"
-PRACTICE = ["view #0", "ask what does #1 cost?\nask and #2?", "reply 7", "reply #1"]
-
-
-class Visitor:
-    """A browser without scripts."""
-
-    def __init__(self, client):
-        self.client = client
-
-    def open(self, path):
-        self.page = self.client.get(path, follow_redirects=True, headers={"Accept": "text/html"})
-        self.fields = dict(re.findall(r'name="(visit|csrf-token)" \w+="([^"]*)"', self.page.text))
-        return self.page
-
-    def post(self, path, **options):
-        return self.client.post(path, headers={"X-CSRFToken": self.fields["csrf-token"]}, **options)
-
-    def join(self, path, consent="yes"):
-        self.open(path)
-        sent = self.post(path, data={"consent": consent, "visit": self.fields["visit"]})
-        self.id = (sent.location or "").rpartition("=")[2]
-        return self.open(sent.location) if sent.location else sent
-
-    def take_turn(self):
-        return self.post(f"/api/claims/{self.post('/api/claims').json['id']}", json={"command": "reply 1"})
-
-
-@pytest.fixture
-def visitor(client_of):
-    return lambda: Visitor(client_of())
 
 
 def test_consent_then_practice_then_work(new_lab, visitor):
@@ -116,14 +85,6 @@ def test_a_rush_and_double_clicks_fill_the_places_exactly(context, new_lab, visi
     assert ids[::2] == ids[1::2]
     assert len(set(ids) - {None}) == len(people.listed(context, lab.id)) == 5
     assert "The study is full" in visitor().open(lab.path).text
-
-
-def test_a_renewed_link_shuts_out_newcomers_only(context, lab, visitor):
-    old, member = lab.path, visitor()
-    member.join(old)
-    enrolment.renew_link(context, lab.id)
-    assert [visitor().open(path).status_code for path in (old, lab.path)] == [404, 200]
-    assert member.open("/practice").status_code == 200
 
 
 def test_thirty_people_behind_one_address_are_throttled_one_by_one(new_lab, visitor, monkeypatch):

@@ -21,9 +21,11 @@ def test_from_prolific_to_the_completion_link_on_a_phone(site, new_lab, new_page
     button(page, "I agree, and want to take part").click()
 
     choose(page, "#0", "Open #0")
-    page.get_by_label("Sub-question 1", exact=True).wait_for()
     expect(latest(page)).to_contain_text("fruit")
     page.get_by_label("Sub-question 1", exact=True).fill("Price of")
+    page.reload()
+    expect(page.get_by_text("Step 2 of 4")).to_be_visible()
+    expect(page.get_by_label("Sub-question 1", exact=True)).to_have_value("Price of")
     choose(page, "#1", "Insert in the sub-question")
     button(page, "Ask").click()
     expect(page.locator("#mistake")).to_contain_text("Ask two sub-questions")
@@ -54,8 +56,10 @@ def test_two_windows_of_one_browser_answer_a_question_together(new_lab, sit):
     assert_accessible(first)
     question_id = lab.ask("what is (two) plus (three)?")
     first.get_by_label("Sub-question 1", exact=True).fill("the value of #0")
+    button(first, "I meant the pointer").click()
     button(first, "Add a sub-question").click()
-    first.keyboard.type("the size of #1")
+    first.keyboard.type("the size of")
+    choose(first, "#1", "Insert in the sub-question")
     button(first, "Ask").click()
     expect(latest(first)).to_contain_text("the value of #1")
     second = sit(lab, first.context.new_page())
@@ -67,11 +71,13 @@ def test_two_windows_of_one_browser_answer_a_question_together(new_lab, sit):
     expect_heading(second, "Waiting for a turn")
     second.close()
     reply(first, "2")
-    expect(latest(first)).to_contain_text("@2: 2\n@3: 3")
+    expect(latest(first)).to_contain_text("@2: 2\n@3: 3", use_inner_text=True)
     choose(first, "@3", "Ask @3 a question")
+    expect(first.locator("#rows")).to_contain_text(re.compile("the size of #1.*3"))
     first.keyboard.type("sure?")
     first.keyboard.press("Enter")
     expect(latest(first)).to_contain_text("sure?")
+    expect(first.locator("#transcript")).to_contain_text(re.compile("the size of #1.*three.*Replied3"))
     reply(first, "yes")
     expect(latest(first)).to_contain_text("@4: yes")
     reply(first, "5")
@@ -88,7 +94,7 @@ def test_by_keyboard_alone_with_a_mistake_shown_in_place(lab, sit):
     expect(latest(page)).to_contain_text("the box")
     expect(latest(page)).to_be_focused()
 
-    for _ in range(6):
+    for _ in range(7):
         page.keyboard.press("Tab")
     page.keyboard.type("reply see #9\n")
     command = page.get_by_label("Or type a command")
@@ -148,7 +154,7 @@ def test_a_late_answer_is_explained_and_its_text_kept(context, lab, sit):
     claims.submit(context, quick, claims.claim(context, quick).id, "reply the quick one")
     button(page, "Reply").click()
 
-    expect(page.locator("#lost")).to_contain_text(re.compile("time.*the slow one"))
+    expect(page.locator("#lost")).to_contain_text(re.compile("time counts.*the slow one", re.DOTALL))
     assert lab.answer_to(question_id) == "the quick one"
 
 
@@ -190,6 +196,7 @@ def test_skipping_flagging_a_pause_and_a_block(context, lab, sit):
     assert (figures.skipped, figures.flagged) == (1, 1)
     people.block(context, page.participant_id)
     expect_heading(page, "You cannot take turns")
+    expect(page.get_by_role("link", name="practice")).to_have_count(0)
 
 
 def test_with_no_budget_left_only_a_reply_is_offered(new_lab, sit):

@@ -1,13 +1,16 @@
 // Where a turn is answered. Whichever way is used, what comes out is the text of one action.
 
+import * as boxes from "./boxes.js";
 import * as choices from "./choices.js";
+import { endsTurn } from "./clicks.js";
 import * as rows from "./rows.js";
-import { looksLikeCommand, message, placeOf } from "./syntax.js";
-import { latest, showTranscript } from "./transcript.js";
+import { asCommand, looksLikeCommand, message, placeOf } from "./syntax.js";
+import { latest, pointers, showTranscript } from "./transcript.js";
 
 const byId = (id) => document.getElementById(id);
 const [composer, mistake, reply, command, text] = ["composer", "mistake", "reply", "command", "text"].map(byId);
 const hasKeyboard = !matchMedia("(pointer: coarse)").matches;
+const COMPOSING = 229; // Safari gives no other sign that an Enter only confirms an input method's text.
 
 let turn;
 let lastUsed = null; // The box that last had the focus.
@@ -20,11 +23,12 @@ export function show(next, draft) {
   turn = next;
   const { kind, exhausted } = turn.form;
   composer.parentElement.className = `turn ${kind}-turn`;
-  const shown = kind === "commands" || kind === "discuss" || choices.isChoice(kind) ? kind : "text";
-  for (const part of composer.querySelectorAll("[data-kinds]")) part.hidden = !part.dataset.kinds.includes(shown);
+  for (const part of composer.querySelectorAll("[data-kinds]")) part.hidden = !part.dataset.kinds.includes(kind);
   byId("ask-form").hidden ||= Boolean(exhausted);
-  showTranscript(choices.reworded(turn), kind, choicesFor);
-  choices.show(turn.form);
+  byId("text-label").textContent = byId("text-form").hidden ? "" : turn.reading.prompt;
+  showTranscript(turn.reading, kind === "commands" && choicesFor);
+  choices.show(kind, turn.reading);
+  rows.follow(turn.reading.entries);
   write(draft);
   clearMistake();
 }
@@ -32,9 +36,9 @@ export function show(next, draft) {
 // Someone who types commands stays in their box. Anyone else starts from what is new.
 export function takeFocus() {
   const typing = hasKeyboard && sentFrom[0] === command && turn.form.kind === "commands";
-  (typing ? command : latest()).focus({ preventScroll: true });
-  if (turn.transcript.length === 1) scrollTo(0, 0);
-  else latest().scrollIntoView({ block: "nearest" });
+  (typing ? command : (latest() ?? composer)).focus({ preventScroll: true });
+  scrollTo(0, 0);
+  if (turn.transcript.length > 1) latest().scrollIntoView({ block: "nearest" });
   byId("announcer").textContent = typing ? latest().innerText : "";
 }
 
@@ -46,7 +50,13 @@ export function write(draft = {}) {
   for (const field of [reply, command, text]) field.value = draft[field.id] ?? "";
   rows.write(draft.rows);
   choices.write(draft.chosen);
-  byId("looks-typed").hidden = !looksLikeCommand(reply.value);
+  showHints();
+}
+
+function showHints() {
+  const isCommand = looksLikeCommand(reply.value);
+  byId("looks-typed").hidden = !isCommand;
+  boxes.offerPointers([...(isCommand ? [] : [reply]), ...rows.fields()], pointers());
 }
 
 // What is left of the draft once the last action has been taken from it.
@@ -54,11 +64,6 @@ export function unsent() {
   const draft = { ...read(), text: "", chosen: [] };
   for (const field of sentFrom) delete draft[field.id.startsWith("row") ? "rows" : field.id];
   return draft;
-}
-
-export function typedText() {
-  const typed = [reply, ...rows.fields(), command, text].map((field) => field.value.trim());
-  return typed.filter(Boolean).join("\n");
 }
 
 // Shows the reason under the box at fault, and puts the caret there.
@@ -97,6 +102,7 @@ function setBusy(busy) {
 
 async function send(action, ...from) {
   if (isBusy()) return;
+  endsTurn();
   clearMistake();
   sentFrom = from;
   if (from.length && !from[0].value.trim()) return showMistake("Write something here first.");
@@ -104,28 +110,19 @@ async function send(action, ...from) {
   await on.send(action).finally(() => setBusy(false));
 }
 
+const rowInUse = () => (rows.fields().includes(lastUsed) ? lastUsed : rows.fields().at(-1));
+
 function choicesFor(pointer) {
   const { exhausted } = turn.form;
-  const row = rows.fields().includes(lastUsed) ? lastUsed : rows.fields().at(-1);
   const use = pointer.startsWith("#")
     ? [`Open ${pointer}`, () => send(`view ${pointer}`)]
     : [`Ask ${pointer} a question`, () => rows.addressTo(pointer)];
   return [
     !exhausted && use,
-    !exhausted && ["Insert in the sub-question", () => insert(pointer, row)],
-    ["Insert in the reply", () => insert(pointer, reply)],
-    lastUsed === command && ["Insert in the command", () => insert(pointer, command)],
+    !exhausted && ["Insert in the sub-question", () => boxes.insert(pointer, rowInUse())],
+    ["Insert in the reply", () => boxes.insert(pointer, reply)],
+    lastUsed === command && ["Insert in the command", () => boxes.insert(pointer, command)],
   ].filter(Boolean);
-}
-
-function insert(pointer, field) {
-  if (isBusy()) return;
-  const { value, selectionStart: start, selectionEnd: end } = field;
-  const before = /[^\s(]$/.test(value.slice(0, start)) ? " " : "";
-  const after = /^[\s?.,)]/.test(value.slice(end)) ? "" : " ";
-  field.setRangeText(before + pointer + after, start, end, "end");
-  field.focus();
-  field.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 function sendRows() {
@@ -149,7 +146,8 @@ composer.addEventListener("submit", (event) => {
 
 composer.addEventListener("keydown", (event) => {
   const field = event.target;
-  if (event.key !== "Enter" || event.isComposing || !field.matches("textarea") || !hasKeyboard) return;
+  const composing = event.isComposing || event.keyCode === COMPOSING;
+  if (event.key !== "Enter" || composing || !field.matches("textarea") || !hasKeyboard) return;
   if (event.shiftKey && !rows.fields().includes(field)) return;
   event.preventDefault();
   if (event.shiftKey) rows.add().focus();
@@ -160,10 +158,13 @@ composer.addEventListener("focusin", (event) => {
   if (event.target.matches("textarea")) lastUsed = event.target;
 });
 
+composer.addEventListener("beforeinput", boxes.widenDeletion);
+
 composer.addEventListener("input", () => {
-  byId("looks-typed").hidden = !looksLikeCommand(reply.value);
+  showHints();
   on.changed();
 });
 
 byId("add-row").onclick = () => rows.add().focus();
-byId("send-as-command").onclick = () => send(reply.value, reply);
+byId("send-as-command").onclick = () => send(asCommand(reply.value), reply);
+byId("fold").onclick = () => boxes.fold(lastUsed === reply ? reply : rowInUse());

@@ -1,40 +1,68 @@
-// What this browser knows of the turn in hand: {claim, draft, ends}. It outlasts a reload and an outage, and
-// other tabs hear of each change. The server keeps the draft too, for another device.
+// What was typed and not sent, kept by transcript. The server keeps a turn's draft too, for another device.
+//
+// A record is {draft, lines, fate}, where `lines` is the transcript's length. It has no fate while its turn is in
+// hand or has been lost unawares. It is "left" once the person has moved on, and "stepped" if they did so by a step
+// of that turn, so that it is for the turns that follow.
 
-const key = `parley-turn-${document.getElementById("work").dataset.participant}`;
+import { parsed, shelf } from "./storage.js";
 
-function parsed(text) {
-  try {
-    return JSON.parse(text) ?? {};
-  } catch {
-    return {};
-  }
+const MOST_KEPT = 50;
+const drafts = shelf("drafts");
+
+// FNV-1a. Browsers have a digest of their own only under https.
+function keyOf(transcript) {
+  const text = JSON.stringify(transcript);
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return `${text.length}:${hash}`;
 }
 
-function kept() {
-  try {
-    return parsed(localStorage.getItem(key));
-  } catch {
-    return {};
-  }
+function change(news) {
+  const records = Object.entries({ ...drafts.read(), ...news }).filter(([, record]) => record);
+  records.sort(([, one], [, other]) => other.draft.at - one.draft.at);
+  drafts.write(Object.fromEntries(records.slice(0, MOST_KEPT)));
 }
 
-export function keep(claim, news = {}) {
-  try {
-    localStorage.setItem(key, JSON.stringify({ ...(kept().claim === claim && kept()), ...news, claim }));
-  } catch {
-    // Storage is off or full, and the server's copy has to do.
-  }
+export function textOf({ reply, rows = [], command, text }) {
+  return [reply, ...rows.map((row) => row.text), command, text].map((each) => each?.trim()).filter(Boolean).join("\n");
 }
 
-// The later of this browser's draft for a claim and the server's.
-export function draftFor(claim) {
-  const here = kept().claim === claim.id ? kept().draft : undefined;
-  const there = parsed(claim.draft);
-  if (!there.at) return here ?? (claim.draft ? { command: claim.draft } : undefined);
-  return here?.at >= there.at ? here : there;
+export function keep(transcript, draft, fate) {
+  const isWanted = !fate || textOf(draft);
+  change({ [keyOf(transcript)]: isWanted && { draft: { at: Date.now(), ...draft }, lines: transcript.length, fate } });
 }
 
-export function whenAnotherTabChanges(listener) {
-  addEventListener("storage", (event) => event.key === key && listener(parsed(event.newValue)));
+// The latest draft for a claim: this browser's, the server's, or what an earlier step of its agent left over.
+// A debate is no part of the transcript that follows it, so nothing is carried into one.
+export function take({ transcript, draft: stored, reading }) {
+  const records = drafts.read();
+  const own = records[keyOf(transcript)];
+  const inDebate = reading.entries.some((entry) => entry.role === "debate");
+  const leadsHere = (key, { lines }) => lines < transcript.length && key === keyOf(transcript.slice(0, lines));
+  const earlier = inDebate ? [] : Object.entries(records).filter((each) => leadsHere(...each));
+  const there = parsed(stored).at ? parsed(stored) : stored && { command: stored, at: 0 };
+  const found = [own?.fate !== "stepped" && own?.draft, there, ...earlier.map(([, record]) => record.draft)];
+  const [draft] = found.filter(Boolean).sort((one, other) => other.at - one.at);
+  change(Object.fromEntries(earlier.map(([key]) => [key, null])));
+  if (draft) keep(transcript, draft);
+  return draft;
+}
+
+function strays(transcript) {
+  const inHand = transcript && keyOf(transcript);
+  return Object.entries(drafts.read()).filter(([key, record]) => !record.fate && key !== inHand);
+}
+
+// What was typed for turns that have gone, other than the one with this transcript.
+export const strayText = (transcript) => strays(transcript).map(([, { draft }]) => textOf(draft)).filter(Boolean).join("\n\n");
+
+export function leaveStrays(transcript) {
+  change(Object.fromEntries(strays(transcript).map(([key, record]) => [key, { ...record, fate: "left" }])));
+}
+
+export function whenAnotherTabTypes(transcriptInHand, listener) {
+  drafts.whenAnotherTabWrites((records) => {
+    const record = records[keyOf(transcriptInHand() ?? [])];
+    if (record && !record.fate) listener(record.draft);
+  });
 }

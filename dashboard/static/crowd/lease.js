@@ -1,18 +1,19 @@
 // The lease on a turn: counted down in view, and renewed, with the draft, only while the person is active.
 
-import { api } from "../api.js";
+import { isDown, request } from "./connection.js";
 
 const TICK_MS = 250;
 const SAVE_DRAFT_MS = 1500;
 const LONGEST_BETWEEN_RENEWALS_MS = 15000;
+const RETRY_MS = 1500;
 const WARN_MS = 25000;
 const ACTIVITY = ["keydown", "input", "pointerdown", "pointermove", "wheel", "touchmove", "focusin", "click"];
 
 const byId = (id) => document.getElementById(id);
-let held = null; // {id, length, ends, renewed, active, draft}, with times by this machine's clock.
+let held = null; // {id, length, ends, renewed, active, failed, draft}, with times by this machine's clock.
 let renewing = false;
 
-// `lost(reason)` follows a refused renewal, and `renewed(ends)` a granted one.
+// `lost(answer)` follows a refused renewal, and `renewed(ends)` a granted one.
 export const on = { lost: () => {}, renewed: () => {} };
 
 export function hold(claim) {
@@ -37,8 +38,12 @@ export function saveSoon(draft) {
 function draw() {
   const left = held ? Math.max(0, held.ends - Date.now()) : 0;
   const seconds = Math.ceil(left / 1000);
-  byId("lease").hidden = !held;
-  byId("running-out").hidden = !held || left > Math.min(WARN_MS, held.length / 3);
+  const isSilent = !held || isDown(); // Nothing that they do would keep the turn, and the page says why.
+  byId("lease").hidden = !left;
+  byId("renewed").hidden = isSilent;
+  byId("running-out").hidden = isSilent || !left || left > Math.min(WARN_MS, held.length / 3);
+  byId("run-out").hidden = isSilent || left > 0;
+  byId("at-risk").hidden = !held;
   byId("lease-bar").value = held ? left / held.length : 0;
   byId("lease-time").textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
@@ -46,18 +51,21 @@ function draw() {
 function isDue() {
   const usual = Math.min(held.length / 4, LONGEST_BETWEEN_RENEWALS_MS);
   const since = Date.now() - held.renewed;
+  if (held.failed) return since > RETRY_MS;
   return held.active && (since > usual || (held.draft !== undefined && since > SAVE_DRAFT_MS));
 }
 
 async function renew(lease) {
   const { draft } = lease;
   Object.assign(lease, { active: false, renewed: Date.now() });
-  const { ok, status, data } = await api("POST", `/api/claims/${lease.id}/renew`, { draft });
+  const answer = await request("POST", `/api/claims/${lease.id}/renew`, { draft });
   if (lease !== held) return;
-  if (status === 409) return on.lost(data.error);
-  if (lease.draft === draft && (ok || status === 400 || status === 413)) delete lease.draft;
-  lease.active ||= !ok;
-  if (ok) on.renewed((lease.ends = Date.now() + data.seconds_left * 1000));
+  lease.failed = answer.passing;
+  if (lease.failed) return;
+  if (lease.draft === draft) delete lease.draft;
+  if (answer.ok) on.renewed((lease.ends = Date.now() + answer.data.seconds_left * 1000));
+  else if (answer.status === 400 || answer.status === 413) lease.active = true; // The draft is too long to keep.
+  else on.lost(answer);
 }
 
 for (const type of ACTIVITY) {

@@ -1,8 +1,15 @@
 // Sub-questions as rows. A row is {to, text}, where `to` is "" for a fresh helper, or a pointer such as "@3".
 
 import { element } from "../api.js";
+import { draw } from "./lines.js";
 
 const list = document.getElementById("rows");
+let entries = [];
+
+// The turn's entries, from which a follow-up shows what has passed with its helper.
+export function follow(shown) {
+  entries = shown;
+}
 
 export const fields = () => [...list.querySelectorAll("textarea")];
 export const read = () => fields().map((field) => ({ to: field.dataset.to, text: field.value }));
@@ -13,10 +20,11 @@ export function write(rows) {
 }
 
 export function add(to = "", text = "") {
-  const field = element("textarea", { rows: 1, value: text });
+  const field = element("textarea", { rows: 1, dir: "auto", value: text });
   field.dataset.to = to;
   const remove = element("button", { type: "button", className: "quiet" }, "Remove");
   const row = element("li", {}, element("label"), element("div", { className: "with-button" }, field, remove));
+  if (to) row.firstChild.after(element("div", { className: "earlier" }, ...draw(exchanges(to))));
   remove.onclick = () => {
     row.remove();
     write(read());
@@ -33,6 +41,16 @@ export function addressTo(agent) {
   write([...read().filter((row) => row.text.trim()), { to: agent }]);
   fields().at(-1).focus();
   changed();
+}
+
+// What an agent said, after what it was asked, back through the earlier selves that were asked the follow-ups.
+function exchanges(agent) {
+  const at = entries.findIndex((each) => each.role !== "action" && each.lines.some((line) => line.agent === agent));
+  if (at < 0) return [];
+  const index = entries[at].lines.findIndex((line) => line.agent === agent);
+  const said = { parts: entries[at].lines[index].parts };
+  const asked = entries[at].role === "answers" && entries[at - 1].lines[index];
+  return asked ? [...(asked.agent ? exchanges(asked.agent) : []), asked, said] : [said];
 }
 
 function number() {

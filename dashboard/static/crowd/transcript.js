@@ -1,62 +1,33 @@
 // Draws what an agent has seen and done. Each pointer is a button that opens a menu.
 
 import { element } from "../api.js";
-import { pieces } from "./syntax.js";
+import { draw, label } from "./lines.js";
 
 const list = document.getElementById("transcript");
 const menu = document.getElementById("pointer-menu");
-const VIEW = /^view\s*(#\d+)$/i;
-const TO_JUDGE = { score: "To be scored", compare: "To be compared" };
 const HINT = "A numbered button is a pointer. Choose it to see what it holds, or to pass it on unopened.";
+const LONG = 240; // A question of more characters is set in smaller type.
 
-// `choicesFor(pointer)` gives the menu: a list of [label, what to do].
-export function showTranscript(transcript, kind, choicesFor) {
+// `choicesFor(pointer)` gives the menu: a list of [label, what to do]. Without it, pointers are only shown.
+export function showTranscript({ entries, opened }, choicesFor) {
   menu.hidePopover();
-  const opened = new Set(transcript.map((text, index) => index % 2 && text.match(VIEW)?.[1]));
-  const button = (pointer) => pointerButton(pointer, opened.has(pointer), choicesFor);
-  const draw = kind === "commands" ? (text) => withPointers(text, button) : (text) => [text];
-  list.replaceChildren();
-  for (const [index, text] of transcript.entries()) {
-    const goesWithoutSaying = kind === "commands" && index % 2 && VIEW.test(text);
-    if (!goesWithoutSaying) list.append(entry(transcript, index, draw, kind));
-  }
-  latest().classList.add("latest");
-  if (list.querySelector(".pointer:not(.agent)")) list.append(element("li", { className: "hint" }, HINT));
+  const button = (pointer) => pointerButton(pointer, opened.includes(pointer), choicesFor);
+  list.replaceChildren(...entries.map((each) => entry(each, choicesFor ? button : label)));
+  list.parentElement.hidden = !entries.length;
+  latest()?.classList.add("latest");
+  if (list.querySelector("button.pointer:not(.agent)")) list.append(element("li", { className: "hint" }, HINT));
 }
 
-export function latest() {
-  return [...list.querySelectorAll(".question, .screen")].at(-1);
-}
+export const latest = () => [...list.querySelectorAll("li:not(.hint)")].at(-1);
 
-function entry(transcript, index, draw, kind) {
-  const text = transcript[index];
-  const className = index % 2 ? "action" : index ? "screen" : "question";
-  const plain = index % 2 ? "Sent" : (index === transcript.length - 1 && TO_JUDGE[kind]) || "Shown";
-  const [caption, body] = kind === "commands" ? inWords(text, index, transcript[index - 1]) : [plain, text];
-  return element(
-    "li",
-    { className, tabIndex: -1 },
-    element("span", { className: "caption" }, caption),
-    element("div", { className: "text" }, ...draw(body)),
-  );
-}
+// The pointers that may be used in this turn.
+export const pointers = () => new Set([...list.querySelectorAll("button.pointer")].map((each) => each.textContent));
 
-// The caption of an entry, and the part of its text that the caption does not say.
-function inWords(text, index, before) {
-  if (index === 0) return ["Question", text];
-  if (index % 2 === 0) {
-    if (VIEW.test(before)) return [`Inside ${before.match(VIEW)[1]}`, text];
-    if (/^ask/i.test(before)) return [text.includes("\n") ? "The helpers' answers" : "The helper's answer", text];
-    return [/^re(ply|turn)/i.test(before) ? "Next question" : "Shown", text];
-  }
-  if (/^ask/i.test(text)) return ["Asked", text.replace(/^ask(@\d+)?\s*/gim, (_, to) => (to ? `To ${to}: ` : ""))];
-  return /^re(ply|turn)\b/i.test(text) ? ["Replied", text.replace(/^[a-z]+\s*/i, "")] : ["Sent", text];
-}
-
-function withPointers(text, button) {
-  const fragment = new DocumentFragment();
-  for (const piece of pieces(text)) fragment.append(piece.pointer ? button(piece.pointer) : piece);
-  return [fragment];
+function entry({ role, caption, lines }, drawPointer) {
+  const item = element("li", { className: role, tabIndex: -1 }, element("span", { className: "caption" }, caption));
+  item.append(element("div", {}, ...draw(lines, drawPointer)));
+  item.classList.toggle("long", item.textContent.length > LONG);
+  return item;
 }
 
 function pointerButton(pointer, opened, choicesFor) {

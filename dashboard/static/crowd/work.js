@@ -1,12 +1,12 @@
 // The work page: claim a turn, show it, send the answer, and go round again.
 
-import { api } from "../api.js";
+import { endsTurn } from "./clicks.js";
 import * as composer from "./composer.js";
+import { FIRST_PAUSE_MS, insist, longer, request, sleep } from "./connection.js";
 import * as drafts from "./drafts.js";
 import * as lease from "./lease.js";
+import { shelf } from "./storage.js";
 
-const FIRST_PAUSE_MS = 100;
-const LONGEST_PAUSE_MS = 1500;
 const FOLLOW_ON_TRIES = 10; // How often to look for the turn that shows an opened pointer, before taking another.
 const CROWDED_STRIDE = 4; // While a crowd waits, only every fourth of those tries is made.
 const QUIET_TRIES = 3; // So that a short gap between two turns does not flash a message.
@@ -14,27 +14,17 @@ const TRIES_PER_CHECK = 2;
 const WAITING = {
   open: ["Waiting for a turn", "There is nothing for you right now. Keep this page open: the next turn comes by itself."],
   paused: ["The study is paused", "Keep this page open: your next turn comes by itself when the study goes on."],
-  run_out: ["No questions are left", "You can finish now, or keep this page open in case more come."],
+  run_out: ["No questions are left", "There are none for you now. You can finish, or keep this page open in case more come."],
 };
+const GONE = "The turn that you were on is no longer yours.";
+const SHUT_OUT = [401, 403, 404];
 
 const byId = (id) => document.getElementById(id);
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const longer = (pause) => Math.min(2 * pause, LONGEST_PAUSE_MS);
+const inHand = shelf("turn"); // {claim, ends}, by which the tabs of a browser keep together.
 
 let claim = null;
 let edited = 0; // When the draft in view last changed.
 let working = false;
-
-// Every request here is safe to repeat, so it is sent until Parley gives a real answer.
-async function insist(method, path, body) {
-  for (let pause = FIRST_PAUSE_MS; ; pause = longer(pause)) {
-    const answer = await api(method, path, body);
-    const passing = answer.status === 0 || answer.status === 429 || answer.status >= 500;
-    byId("trouble").hidden = !passing;
-    if (!passing) return answer;
-    await sleep(pause);
-  }
-}
 
 // One thing at a time: a click or another tab cannot start a second search for a turn.
 async function alone(action) {
@@ -56,20 +46,38 @@ function showPause(heading, text, waits = true) {
   byId("pause").hidden = false;
   byId("pulse").hidden = !waits;
   byId("pause-text").textContent = text;
+  byId("finish-now").hidden = heading !== WAITING.run_out[0];
   if (hadFocus) byId("heading").focus();
 }
 
-function showLost(reason, text = "") {
-  byId("lost").hidden = !reason;
-  byId("lost-reason").textContent = reason;
+// Says why a turn has gone, with what had been typed for it. While it is `inView`, so is that text.
+function showLost(reason, inView = false) {
+  const text = drafts.strayText(claim?.transcript);
+  if (reason !== undefined) byId("lost-reason").textContent = reason;
+  if (text) byId("lost-reason").textContent ||= GONE;
+  byId("lost").hidden = !byId("lost-reason").textContent;
   byId("lost-text").textContent = text;
-  byId("lost-text").hidden = !text;
-  byId("move-on").hidden = true;
+  byId("lost-typed").hidden = !text;
+  byId("move-on").hidden = !inView;
+}
+
+function clearLost() {
+  drafts.leaveStrays(claim?.transcript);
+  showLost("");
+}
+
+// They have been blocked or signed out, their place has gone, or the study is no more.
+function shutOut(reason) {
+  claim = null;
+  lease.drop();
+  showLost();
+  showPause("You cannot take turns", reason, false);
+  byId("to-practice").hidden = true;
 }
 
 // Shows how far they are, and leaves for the last page once their part is done.
 async function checkProgress() {
-  const { ok, data } = await api("GET", "/api/progress");
+  const { ok, data } = await request("GET", "/api/progress");
   if (!ok) return "open";
   const goal = data.session_turns ? ` of ${data.session_turns}` : "";
   const time = data.minutes_left === null ? "" : ` · ${data.minutes_left} min to go`;
@@ -80,35 +88,37 @@ async function checkProgress() {
 
 function showTurn(next, before) {
   const goesOn = before?.transcript.every((text, index) => text === next.transcript[index]);
-  const draft = drafts.draftFor(next) ?? (goesOn ? before.draft : undefined);
+  const draft = drafts.take(next);
   claim = next;
   setHeading(!before ? "Your turn" : goesOn ? "The same question" : "Another question");
   byId("elsewhere").hidden = !before?.opened || goesOn;
   byId("pause").hidden = true;
   byId("turn").hidden = false;
   composer.show(claim, draft);
+  showLost(before?.transcript.length === next.transcript.length && goesOn ? "" : undefined);
   composer.takeFocus();
   lease.hold(claim);
-  drafts.keep(claim.id, { draft });
+  if (draft) lease.saveSoon(JSON.stringify(draft));
+  inHand.write({ claim: claim.id });
   checkProgress();
 }
 
-// `draft` is what was typed for the turn that has ended. It is kept if the next turn carries that one on.
-async function nextTurn(draft, opened = false) {
-  const before = claim && { transcript: claim.transcript, draft, opened };
+async function nextTurn(opened = false) {
+  const before = claim && { transcript: claim.transcript, opened };
   claim = null;
   lease.drop();
   for (let tries = 0, stride = 1; opened && tries < FOLLOW_ON_TRIES; tries += stride) {
     await sleep(stride * FIRST_PAUSE_MS);
-    const { ok, data, waitMs } = await insist("POST", "/api/claims?among=own");
+    const { ok, data, waitMs } = await insist("POST", "/api/claims?among=own&reading=true");
     if (ok && data) return showTurn(data, before);
     if (waitMs) stride = CROWDED_STRIDE;
   }
   for (let tries = 1, pause = FIRST_PAUSE_MS, state; ; tries++, pause = longer(pause)) {
-    const { ok, data, waitMs } = await insist("POST", "/api/claims?among=spare");
-    if (!ok) return showPause("You cannot take turns", data.error, false);
+    const { ok, data, waitMs } = await insist("POST", "/api/claims?among=spare&reading=true");
+    if (!ok) return shutOut(data.error);
     if (data) return showTurn(data, before);
-    drafts.keep(null);
+    inHand.write({});
+    showLost();
     if (tries % TRIES_PER_CHECK === 1) state = await checkProgress();
     if (state === "done") return;
     if (tries >= QUIET_TRIES || waitMs || !before) showPause(...WAITING[state]);
@@ -117,18 +127,21 @@ async function nextTurn(draft, opened = false) {
 }
 
 async function answer(command) {
-  showLost("");
+  clearLost();
   const { ok, status, data } = await insist("POST", `/api/claims/${claim.id}`, { command });
-  if (ok) return nextTurn(composer.unsent(), /^\s*(view|reflect)/i.test(command));
-  if (status !== 409) return composer.showMistake(data.error);
-  showLost(data.error, composer.typedText());
-  return nextTurn(composer.read());
+  if (SHUT_OUT.includes(status)) return shutOut(data.error);
+  if (!ok && status !== 409) return composer.showMistake(data.error);
+  if (ok) drafts.keep(claim.transcript, composer.unsent(), "stepped");
+  else showLost(data.error);
+  return nextTurn(ok && /^\s*(view|reflect)/i.test(command));
 }
 
 async function leave(how, body) {
-  showLost("");
+  endsTurn();
+  clearLost();
   await insist("POST", `/api/claims/${claim.id}/${how}`, body);
-  return nextTurn(composer.read());
+  drafts.keep(claim.transcript, composer.read(), "left");
+  return nextTurn();
 }
 
 composer.on.send = (command) => alone(() => answer(command));
@@ -136,32 +149,39 @@ composer.on.send = (command) => alone(() => answer(command));
 composer.on.changed = () => {
   if (!claim) return;
   const draft = { ...composer.read(), at: (edited = Date.now()) };
-  drafts.keep(claim.id, { draft });
+  drafts.keep(claim.transcript, draft);
   lease.saveSoon(JSON.stringify(draft));
 };
 
-lease.on.renewed = (ends) => drafts.keep(claim.id, { ends });
+lease.on.renewed = (ends) => inHand.write({ claim: claim.id, ends });
 
 // The turn stays in view, so that nothing changes under the hands of someone who is typing.
-lease.on.lost = (reason) => {
+lease.on.lost = ({ status, data }) => {
   if (working) return;
+  if (SHUT_OUT.includes(status)) return shutOut(data.error);
   lease.drop();
-  showLost(reason);
-  byId("move-on").hidden = false;
+  showLost(data.error, true);
 };
 
-drafts.whenAnotherTabChanges((known) => {
+inHand.whenAnotherTabWrites((known) => {
   if (!claim) return;
-  if (known.claim !== claim.id) return alone(() => nextTurn());
-  if (known.ends) lease.extendTo(known.ends);
-  if (known.draft?.at > edited && !working) {
-    edited = known.draft.at;
-    composer.write(known.draft);
-  }
+  if (known.claim !== claim.id) alone(() => nextTurn());
+  else if (known.ends) lease.extendTo(known.ends);
 });
 
-// Skipping a turn that has moved on still records the time spent on it.
-byId("skip").onclick = byId("move-on").onclick = () => alone(() => leave("skip"));
+drafts.whenAnotherTabTypes(() => claim?.transcript, (draft) => {
+  if (draft.at <= edited || working) return;
+  edited = draft.at;
+  composer.write(draft);
+});
+
+byId("move-on").onclick = () => alone(() => {
+  endsTurn();
+  showLost("");
+  return nextTurn();
+});
+byId("dismiss").onclick = clearLost;
+byId("skip").onclick = () => alone(() => leave("skip"));
 byId("flag").onclick = () => byId("flag-dialog").showModal();
 byId("flag-form").onsubmit = (event) => {
   const flag = Object.fromEntries(new FormData(event.target));
