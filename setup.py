@@ -21,7 +21,7 @@ ALWAYS_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
 DIRECTIVES = {"language_level": 3, "auto_pickle": False, "binding": False, "always_allow_keywords": False}
 
 # These modules take C types from their annotations too. In the others, the .pxd alone gives them.
-ANNOTATED = ("control", "derived", "folds", "lists", "numbers", "text")
+ANNOTATED = ("control", "derived", "folds", "lists", "numbers", "simulation", "text")
 
 
 def extension(declarations: Path) -> Extension:

@@ -1,26 +1,30 @@
 """Mistakes that can be seen in a program without running it."""
 
 import difflib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from scheme.core.analyser import Analyser
 from scheme.core.data import MANY, Pair, Procedure, Symbol, intern, unpack
-from scheme.core.environment import NAMES, unbound
+from scheme.core.environment import unbound
 from scheme.core.expander import Expander
 from scheme.core.machine import Assignment, Constant, Lambda, Let, Local, Then, Toll
 from scheme.core.meter import Meter
 from scheme.core.printer import show
 from scheme.core.syntax import BadSyntax
-from scheme.library.move import argument_count
-from scheme.limits import LANGUAGE_VERSION, MAX_ENTRY_CHARS
+from scheme.language import names
+from scheme.library.simulation import argument_count
+from scheme.limits import LANGUAGE_VERSION, LANGUAGE_VERSIONS, MAX_ENTRY_CHARS, known_version
 from scheme.missing import is_left_out
 from scheme.program import Program, read_source
-from scheme.reader import Reader
+from scheme.reader import Reader, ReadError
 
 MAX_FINDINGS = 50
 
 _SHAPE = "a program is (lambda (me them) ...) or (lambda (them) ...)"
+_NEWER = "it needs version 2 of the language"
+_NOT_ALONE = "modal: must be the whole program, or else it can prove nothing and always plays its fallback"
 
 
 @dataclass(frozen=True, order=True)
@@ -33,8 +37,8 @@ class Finding:
 class _PlacingReader(Reader):
     """Makes a symbol for each mention of a name, and remembers where each symbol and each list stood."""
 
-    def __init__(self, program: Program) -> None:
-        super().__init__(program.text, program.filename, MAX_ENTRY_CHARS)
+    def __init__(self, program: Program, language: int) -> None:
+        super().__init__(program.text, program.filename, MAX_ENTRY_CHARS, language)
         self.offsets: dict[object, int] = {}
 
     def symbol(self, name: str, offset: int) -> Symbol:
@@ -54,28 +58,58 @@ class _PlacingReader(Reader):
 
 def check_program(program: Program, language: int = LANGUAGE_VERSION) -> list[Finding]:
     """The first syntax error, or else each unbound name and a wrong shape, in the order of the text."""
-    reader = _PlacingReader(program)
-    source = read_source(reader)
-    expander, analyser = Expander(Meter(MANY), []), Analyser()
+    reader = _PlacingReader(program, known_version(language))
+    expander, analyser = Expander(Meter(MANY, language), []), Analyser()
     try:
+        source = read_source(reader)
         node = analyser.analyse(expander.expression(source))
+    except ReadError as error:
+        return [Finding(error.line, error.column, f"{error.message}; {_NEWER}")]
     except BadSyntax as error:
         culprit = error.culprit if error.culprit in reader.offsets else expander.form
         return [reader.finding(culprit, str(error))]
-    names = [name for name in analyser.free if name.standard is None][:MAX_FINDINGS]
-    findings = [reader.finding(name, f"{unbound(name)}{_advice(name)}") for name in names]
+    known = {*names(language), *_set_in_namespaces(reader.offsets)}
+    strange = [name for name in analyser.free if name.name not in known][:MAX_FINDINGS]
+    findings = [
+        reader.finding(name, f"{unbound(name, language)}{_advice(name, language)}") for name in strange
+    ]
+    findings += [reader.finding(form, _NOT_ALONE) for form in _inner_agents(source, language)]
     if fault := _wrong_shape(node, language):
         last: Any = source if source in reader.offsets or type(source) is not Pair else unpack(source)[-1]
         findings.append(reader.finding(last, f"{fault}; {_SHAPE}"))
     return sorted(findings)
 
 
-def _advice(name: Symbol) -> str:
+def _set_in_namespaces(forms: Iterable[Any]) -> Iterator[str]:
+    """Each name in a form such as `(namespace-set-variable-value! 'name ...)`."""
+    for form in forms:
+        if _begins(form, "namespace-set-variable-value!") and _begins(form.cdr.car, "quote"):
+            yield show(form.cdr.car.cdr.car)
+
+
+def _inner_agents(source: Any, language: int) -> Iterator[object]:
+    """Modal agents that stand after or in a file's definitions."""
+    for form in unpack(source)[2:] if language > 1 and _begins(source, "let") else ():
+        last = unpack(form)[-1] if _begins(form, "define") else form
+        if _begins(last, "modal"):
+            yield last
+
+
+def _begins(form: Any, name: str) -> bool:
+    """Whether it is this name and at least one more part."""
+    return (
+        type(form) is Pair and type(form.cdr) is Pair and type(form.car) is Symbol and form.car.name == name
+    )
+
+
+def _advice(name: Symbol, language: int) -> str:
     if name.name in ("C", "D"):
         return f"; a move is quoted, as in '{name.name}"
-    if is_left_out(name.name) or len(name.name) > 40:
+    if name.name in names(LANGUAGE_VERSIONS[-1]):
+        return f"; {_NEWER}"
+    if is_left_out(name.name, language) or len(name.name) > 40:
         return ""
-    close = difflib.get_close_matches(name.name, [each.name for each in NAMES], n=1, cutoff=0.75)
+    close = difflib.get_close_matches(name.name, names(language), n=1, cutoff=0.75)
     return f"; did you mean {close[0]}?" if close else ""
 
 

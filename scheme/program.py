@@ -1,4 +1,4 @@
-"""A tournament program: read once, and analysed once, when it first plays."""
+"""A tournament program: read once, and analysed once for a version, when it first plays."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from scheme.core.printer import write
 from scheme.core.syntax import DEFINE
 from scheme.host import hold_collector, release_collector
 from scheme.limits import MAX_ENTRY_CHARS
-from scheme.reader import Reader
+from scheme.reader import Reader, ReadError
 
 
 @dataclass(frozen=True)
@@ -21,25 +21,41 @@ class Program:
     filename: str
     digest: str  # Of the source as data, so layout and comments do not change it.
     source: object = field(repr=False, compare=False)  # What both sides of a match are given.
+    since: int = 1  # The first version of the language that can read the text.
 
     @cached_property
-    def analysis(self) -> Known | str:
-        """The source ready to run, or else its syntax error."""
-        expander = Expander(Meter(MANY), [])
+    def analyses(self) -> "_Analyses":
+        return _Analyses(self.source, self.text if self.since > 1 else None)
+
+
+class _Analyses(dict[int, Known | str]):
+    """By version of the language: the source ready to run, or else its syntax error."""
+
+    def __init__(self, source: object, newer_text: str | None) -> None:
+        self._source = source
+        self._newer_text = newer_text  # Its text, if not every version can read that.
+
+    def __missing__(self, language: int) -> Known | str:
+        expander = Expander(Meter(MANY, language), [])
         was_on = hold_collector()
         try:
-            node = Analyser().analyse(expander.expression(self.source))
-        except SchemeError as error:
-            return str(error)
+            if self._newer_text:
+                read_source(Reader(self._newer_text, "", MAX_ENTRY_CHARS, language))
+            node = Analyser().analyse(expander.expression(self._source))
+            self[language] = Known(self._source, node, expander.core_pairs, expander.derived_pairs)
+        except (SchemeError, ReadError) as error:
+            self[language] = error.args[0]
         finally:
             release_collector(was_on)
-        return Known(self.source, node, expander.core_pairs, expander.derived_pairs)
+        return self[language]
 
 
 def read_program(text: str, filename: str = "<program>") -> Program:
     """Raises `ReadError` unless the text is one expression, with perhaps some definitions before it."""
-    source = read_source(Reader(text, filename, MAX_ENTRY_CHARS))
-    return Program(text, filename, hashlib.sha256(write(source, MANY).encode()).hexdigest(), source)
+    reader = Reader(text, filename, MAX_ENTRY_CHARS)
+    source = read_source(reader)
+    digest = hashlib.sha256(write(source, MANY).encode()).hexdigest()
+    return Program(text, filename, digest, source, reader.since)
 
 
 def read_source(reader: Reader) -> object:

@@ -10,17 +10,18 @@ import pyparsing as pp
 
 from scheme.core.data import NIL, Symbol, intern, is_code_point, make_char, make_list, prepend, string
 from scheme.core.printer import clip
-from scheme.limits import MAX_CULPRIT_CHARS, MAX_NESTING
-from scheme.spelling import ATOM_CHARACTER, CHARACTER_NAMES, ESCAPES, parse_number
+from scheme.limits import LANGUAGE_VERSIONS, MAX_CULPRIT_CHARS, MAX_NESTING
+from scheme.literals import Bytes, Regexp, Word
+from scheme.spelling import ABBREVIATIONS, ATOM_CHARACTER, CHARACTER_NAMES, ESCAPES, parse_number
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_ABBREVIATIONS = {"'": "quote", "`": "quasiquote", ",": "unquote", ",@": "unquote-splicing"}
 _BOOLEANS = {"#t": True, "#true": True, "#f": False, "#false": False}
 _NOT_TEXT = "\x00\ufffd\ufeff"
 
 _KINDS_OF_TOKEN = {
     "punctuation": r"[][(){}'`]|,@?|#[;|]",
     "line comment": r"(?:;|#lang |#!)[^\n]*+",
+    "racket's string": r'#(?:[rp]x#?)?"(?:[^"\\]++|\\.)*+"',
     "word": rf"(?:#\\.|{ATOM_CHARACTER}){ATOM_CHARACTER}*+",
     "string": r'"(?:[^"\\]++|\\.)*+"',
     "barred symbol": r"\|(?:[^|\\]++|\\.)*+\|",
@@ -32,7 +33,12 @@ _TOKEN = pp.Regex(rf"\s*+(?:{'|'.join(_KINDS_OF_TOKEN.values())})", re.DOTALL).l
 
 _NEWLINE = re.compile("\n")
 _COMMENT_MARK = re.compile(r"#\||\|#")
-_ESCAPE = re.compile(r"\\(?:[xX]([0-9a-fA-F]{1,8});|[ \t]*\n[ \t]*|(.))|[\x00\ufffd\ud800-\udfff]", re.DOTALL)
+_CODE_ESCAPE, _NOT_IN_STRINGS = "[xX](?P<code>[0-9a-fA-F]{1,8});", r"[\x00\ufffd\ud800-\udfff]"
+_ESCAPE, _ANY_ESCAPE = (
+    re.compile(rf"\\(?:{_CODE_ESCAPE}|{later}[ \t]*\n[ \t]*|(?P<letter>.))|{_NOT_IN_STRINGS}", re.DOTALL)
+    for later in ("", r"(?P<racket>[0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|[efv'])|")
+)
+_RACKET_ESCAPES = {"e": 27, "f": 12, "v": 11, "'": 39}
 _CODE = re.compile(r"[xu]([0-9a-fA-F]{1,8})")
 
 
@@ -59,7 +65,11 @@ class _Open:
 
 
 class Reader:
-    def __init__(self, text: str, filename: str, max_chars: int) -> None:
+    def __init__(
+        self, text: str, filename: str, max_chars: int, language: int = LANGUAGE_VERSIONS[-1]
+    ) -> None:
+        self.language = language
+        self.since = 1  # The first version that can read all that has been read.
         self.filename = filename
         self.text = ""
         self._max_chars = max_chars
@@ -88,6 +98,9 @@ class Reader:
             last = self._open[-1]
             fault = "is never closed" if last.mark in _CLOSERS else "has nothing after it"
             raise self.error(f"this {last.mark} {fault}", last.offset, unfinished=True)
+
+    def unread(self) -> str:
+        return self.text[self._end :]
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, both from 1."""
@@ -125,7 +138,7 @@ class Reader:
 
     def _take(self, token: str) -> object:
         """The datum that the token is or completes, if any."""
-        if token in _CLOSERS or token in _ABBREVIATIONS or token == "#;":
+        if token in _CLOSERS or token in ABBREVIATIONS or token == "#;":
             if len(self._open) == MAX_NESTING:
                 raise self.error(f"nested too deeply: the limit is {MAX_NESTING:,} levels")
             self._open.append(_Open(token, self._offset))
@@ -141,9 +154,9 @@ class Reader:
 
     def _deliver(self, datum: object) -> object:
         """Give a datum to whatever waits for it. Returns it, or its quotation, if it stands at the top."""
-        while self._open and self._open[-1].mark in _ABBREVIATIONS:
+        while self._open and self._open[-1].mark in ABBREVIATIONS:
             quote = self._open.pop()
-            keyword = self.symbol(_ABBREVIATIONS[quote.mark], quote.offset)
+            keyword = self.symbol(ABBREVIATIONS[quote.mark], quote.offset)
             datum = self.listed(make_list([keyword, datum]), quote.offset)
         if not self._open:
             return datum
@@ -184,8 +197,10 @@ class Reader:
 
     def _atom(self, token: str) -> object:
         if token[0] in '"|':
-            text = _ESCAPE.sub(self._unescape, token[1:-1])
+            text = self._unescaped(token[1:-1], 0)
             return string(text) if token[0] == '"' else self.symbol(text, self._offset)
+        if token[0] == "#" and (token.endswith('"') or token.startswith("#:")) and token[1] != "\\":
+            return self._literal(token)
         if token.startswith("#\\"):
             return self._character(token[2:])
         if token[0] in "#+-.0123456789" and (number := parse_number(token)) is not None:
@@ -198,6 +213,18 @@ class Reader:
             raise self.error("there are no vectors here; use a list")
         raise self.error(f"unknown syntax {clip(token, MAX_CULPRIT_CHARS)}")
 
+    def _literal(self, token: str) -> object:
+        prefix, quote, rest = token.partition('"')
+        if self.language == 1:
+            raise self.error(f"unknown syntax {clip(prefix, MAX_CULPRIT_CHARS)}")
+        self.since = 2
+        if not quote:
+            return Word(token[2:])
+        text = self._unescaped(rest[:-1], len(prefix))
+        if prefix.endswith("#") and max(text, default="") > "\xff":
+            raise self.error("a byte string has only the characters up to \\377")
+        return Bytes(text) if prefix == "#" else Regexp(prefix, text)
+
     def _character(self, name: str) -> object:
         if name == "\ufffd":
             raise self._stray(name, self._offset)
@@ -209,14 +236,27 @@ class Reader:
             raise self.error(f"unknown character #\\{clip(ascii(name)[1:-1], MAX_CULPRIT_CHARS)}")
         return make_char(code)
 
-    def _unescape(self, escape: re.Match[str]) -> str:
-        offset = self._offset + 1 + escape.start()
+    def _unescaped(self, text: str, skipped: int) -> str:
+        escapes = _ESCAPE if self.language == 1 else _ANY_ESCAPE
+        return escapes.sub(lambda escape: self._unescape(escape, self._offset + skipped + 1), text)
+
+    def _unescape(self, escape: re.Match[str], start: int) -> str:
+        offset = start + escape.start()
+        if escape.lastgroup == "racket":
+            return self._racket_escape(escape["racket"], offset)
         if escape[0][0] != "\\":
             raise self._stray(escape[0], offset)
-        if escape[1] and is_code_point(int(escape[1], 16)):
-            return chr(int(escape[1], 16))
-        if escape[2] in ESCAPES:
-            return ESCAPES[escape[2]]
-        if escape[1] or escape[2]:
+        if escape["code"] and is_code_point(int(escape["code"], 16)):
+            return chr(int(escape["code"], 16))
+        if escape["letter"] in ESCAPES:
+            return ESCAPES[escape["letter"]]
+        if escape["code"] or escape["letter"]:
             raise self.error(f"unknown escape \\{ascii(escape[0][1:])[1:-1]}", offset)
         return ""  # A line that goes on.
+
+    def _racket_escape(self, escape: str, offset: int) -> str:
+        self.since = 2
+        code = _RACKET_ESCAPES.get(escape) or (int(escape, 8) if escape.isdigit() else int(escape[1:], 16))
+        if not is_code_point(code):
+            raise self.error(f"unknown escape \\{escape}", offset)
+        return chr(code)

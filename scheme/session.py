@@ -1,5 +1,6 @@
 """Expressions run one after another, each with fresh fuel, with definitions that last."""
 
+import weakref
 from collections.abc import Callable, Iterator
 
 from scheme.core.analyser import Analyser
@@ -11,7 +12,8 @@ from scheme.core.printer import write
 from scheme.library.control import result_of_failure
 from scheme.library.setting import Setting
 from scheme.library.standard import STANDARD
-from scheme.limits import DEFAULT_FUEL, MAX_PRINTED_CHARS, MAX_SCRIPT_CHARS
+from scheme.limits import DEFAULT_FUEL, LANGUAGE_VERSION, MAX_PRINTED_CHARS, MAX_SCRIPT_CHARS, known_version
+from scheme.racket.context import context_of
 from scheme.reader import Reader
 from scheme.trace import Output
 
@@ -20,17 +22,32 @@ class Session:
     """`on_output` is given whatever an expression has printed, before its result."""
 
     def __init__(
-        self, fuel: int = DEFAULT_FUEL, seed: int = 0, on_output: Callable[[str], object] | None = None
+        self,
+        fuel: int = DEFAULT_FUEL,
+        seed: int = 0,
+        on_output: Callable[[str], object] | None = None,
+        language: int = LANGUAGE_VERSION,
     ) -> None:
+        self._language = known_version(language)
         self._fuel = fuel
         self._on_output = on_output
-        self._frame = top_frame(STANDARD.copy())
+        self._globals = STANDARD.copy()
         self._setting = Setting([seed], [])
+        self._machine = self._new_machine()
 
     def run(self, text: str, filename: str = "<input>") -> Iterator[str]:
         """A line `(remaining value)` for each expression. Raises `ReadError` before any is run."""
-        expressions = [datum for datum, _ in Reader(text, filename, MAX_SCRIPT_CHARS).data()]
+        expressions = [datum for datum, _ in Reader(text, filename, MAX_SCRIPT_CHARS, self._language).data()]
         return map(self._line, expressions)
+
+    def _new_machine(self) -> Machine:
+        """It lasts, and so do its clock and its threads."""
+        machine = Machine(0, self._setting, self._language)
+        if self._language > 1:
+            world = context_of(machine).world
+            world.top = self._globals
+            weakref.finalize(self, world.close)
+        return machine
 
     def _line(self, expression: object) -> str:
         self._setting.watcher = output = Output()
@@ -40,10 +57,14 @@ class Session:
         return write(result, MAX_PRINTED_CHARS)
 
     def _result(self, expression: object) -> object:
-        machine = Machine(self._fuel, self._setting)
+        machine = self._machine
+        machine.refuel(self._fuel)
         try:
-            node = Analyser().analyse(Expander(Meter(MANY), []).top_level(expression))
-            value = machine.finish(node, self._frame)
+            node = Analyser().analyse(Expander(Meter(MANY, self._language), []).top_level(expression))
+            value = machine.finish(node, top_frame(self._globals))
         except Failure as failure:
             return result_of_failure(failure)
+        except BaseException:  # An interrupt may have come in the middle of anything.
+            self._machine = self._new_machine()
+            raise
         return make_list([float(machine.fuel), value])

@@ -17,6 +17,7 @@ CHARACTER_NAMES = {
     "delete": 127,
 }
 ESCAPES = {"a": "\a", "b": "\b", "t": "\t", "n": "\n", "r": "\r", '"': '"', "|": "|", "\\": "\\"}
+ABBREVIATIONS = {"'": "quote", "`": "quasiquote", ",": "unquote", ",@": "unquote-splicing"}
 RADIXES = {"b": 2, "o": 8, "d": 10, "x": 16}
 
 # What a symbol or a number is made of. U+FFFD stands for bytes that were not UTF-8.
@@ -37,7 +38,7 @@ def parse_number(text: str, radix: int = 10) -> float | None:
     assert prefix
     radix, text = RADIXES.get(prefix[1], radix), text[prefix.end() :]
     if radix == 10 and _DECIMAL.fullmatch(text):
-        return float(text) + 0.0  # The sum has no negative zero.
+        return float(text) + 0.0 if text[1:].isdigit() else float(text)  # -0 is 0, but -0.0 is not.
     ratio = _RATIO.fullmatch(text)
     if not ratio or text.strip("+-/" + _DIGITS[:radix]):
         return _NOT_FINITE.get(text)

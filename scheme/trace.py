@@ -4,16 +4,20 @@ A trace is a flat list of steps in the order of the tree, each a dictionary with
 It has a bounded size: simulations that are too deep or too many are counted in steps of the kind `omitted`.
 """
 
+import itertools
+from collections.abc import Iterable
 from typing import Any
 
 from scheme.core.data import NIL, Pair
 from scheme.core.printer import clip, show, write
 from scheme.core.syntax import QUOTE
-from scheme.library.setting import Watcher
+from scheme.library.setting import Row, Watcher
+from scheme.library.simulation import PLAY
 from scheme.limits import MAX_MESSAGE_CHARS, MAX_OUTPUT_CHARS
 
 MAX_TRACE_DEPTH = 8
-MAX_TRACE_STEPS = 100  # Of simulations, and as many of output.
+MAX_TRACE_STEPS = 100  # Of simulations, and as many each of output and of proofs.
+MAX_TRACE_WORLDS = 20  # The last of them is always the settled one.
 
 Step = dict[str, Any]
 
@@ -36,17 +40,22 @@ class Tracer(Output):
         super().__init__()
         self.steps: list[Step] = []
         self._names = {id(them): "them", id(me): "me"}
-        self._running: list[Step | None] = []  # None for a run that is omitted.
-        self._counts = {"run": 0, "output": 0}
+        self.place: Any = (
+            0,
+            None,
+            None,
+        )  # A depth, that run's step unless omitted, and the outer place.
+        self._counts = {"run": 0, "output": 0, "proof": 0}
 
     def enter(self, expression: object, fuel: int) -> None:
-        self._running.append(self._simulation(expression, fuel))
+        self.place = self.place[0] + 1, self._simulation(expression, fuel), self.place
 
     def evaluate(self, expression: object) -> None:
         self._simulation(expression, None)
 
     def leave(self, result: Any) -> None:
-        if step := self._running.pop():
+        _, step, self.place = self.place
+        if step:
             step["used"] = step["fuel"] - int(result.car)
             step["value"] = write(result.cdr.car, MAX_MESSAGE_CHARS)
 
@@ -64,8 +73,25 @@ class Tracer(Output):
             self._add("output", text="")
         next(step for step in reversed(self.steps) if step["kind"] == "output")["text"] += self.text[before:]
 
+    def proof(self, rows: Iterable[Row]) -> None:
+        room = MAX_TRACE_STEPS - self._counts["proof"] if self.place[0] <= MAX_TRACE_DEPTH else 0
+        for number, (who, whom, moves) in enumerate(itertools.islice(rows, max(0, room - 1))):
+            worlds = [*range(min(len(moves), MAX_TRACE_WORLDS) - 1), len(moves) - 1]
+            if number == 0:
+                self._add_proof(worlds=worlds)
+            played = ["C" if moves[world] else "D" for world in worlds]
+            self._add_proof(worlds=worlds, moves=played, program=self._name(who), against=self._name(whom))
+
+    def no_proof(self, source: object) -> None:
+        if self._counts["proof"] < MAX_TRACE_STEPS and self.place[0] <= MAX_TRACE_DEPTH:
+            self._add_proof(program=self._name(source))
+
+    def _add_proof(self, **fields: object) -> None:
+        self._counts["proof"] += 1
+        self._add("proof", **fields)
+
     def _simulation(self, expression: object, fuel: int | None) -> Step | None:
-        depth = len(self._running) + 1
+        depth = self.place[0] + 1
         if depth <= MAX_TRACE_DEPTH and self._counts["run"] < MAX_TRACE_STEPS:
             self._counts["run"] += 1
             return self._add("run", fuel=fuel, **self._cast(expression))
@@ -80,19 +106,21 @@ class Tracer(Output):
         return self.steps[-1]
 
     def _indent(self) -> int:
-        return min(len(self._running), MAX_TRACE_DEPTH)
+        return min(int(self.place[0]), MAX_TRACE_DEPTH)
 
     def _cast(self, expression: object) -> Step:
         """Who is simulated against whom, if the expression is a program or a call of one."""
         parts: list[object] = []
         rest = expression
-        while type(rest) is Pair and len(parts) < 3:
+        while type(rest) is Pair and len(parts) < 4:
             parts.append(rest.car)
             rest = rest.cdr
+        if len(parts) == 4 and parts[0] is PLAY:
+            return {"program": self._name(_unquoted(parts[1])), "against": self._name(_unquoted(parts[2]))}
         is_call = rest is NIL and len(parts) > 1 and type(parts[0]) is Pair
         if id(expression) in self._names or not is_call:
             return {"program": self._name(expression), "against": None}
-        return {"program": self._name(parts[0]), "against": self._name(_unquoted(parts[-1]))}
+        return {"program": self._name(parts[0]), "against": self._name(_unquoted(parts[:3][-1]))}
 
     def _name(self, datum: object) -> dict[str, str]:
         return {"side": self._names[id(datum)]} if id(datum) in self._names else {"code": show(datum)}
@@ -113,8 +141,23 @@ def describe_step(step: Step, me: str = "me", them: str = "them") -> str:
         plural = "s" * (step["count"] != 1)
         return f"... {step['count']:,} more simulation{plural}, to depth {step['deepest']:,}"
     sides = {"me": me, "them": them}
-    cast = [part for part in (step["program"], step["against"]) if part]
+    cast = [part for part in (step.get("program"), step.get("against")) if part]
     who = " against ".join(part["code"] if "code" in part else sides[part["side"]] for part in cast)
+    if step["kind"] == "proof":
+        return _describe_proof(step, who)
     if step["fuel"] is None:
         return f"evaluates {who}"
+    if "value" not in step:
+        return f"runs {who} with {step['fuel']:,} fuel, in a thread that was stopped"
     return f"runs {who} with {step['fuel']:,} fuel: {step['value']}, using {step['used']:,}"
+
+
+def _describe_proof(step: Step, who: str) -> str:
+    """A table's heading, one of its rows, or the reason that there is no table."""
+    if "worlds" not in step:
+        return f"falls back: {who} is not a modal agent"
+    heads = [str(world) for world in step["worlds"]]
+    cells = " ".join(
+        cell.ljust(len(head)) for cell, head in zip(step.get("moves", heads), heads, strict=True)
+    )
+    return f"{cells}  {who or 'worlds; the moves in the last are settled'}"

@@ -12,7 +12,8 @@ from scheme.tournament.payoffs import Payoffs
 @click.argument("file", type=click.Path(path_type=Path))
 @options.fuel
 @options.seed
-def command(file: Path, fuel: int, seed: int) -> None:
+@options.language
+def command(file: Path, fuel: int, seed: int, language: int) -> None:
     """Point out mistakes in a program, and play it against the examples and itself.
 
     The exit status is 1 if a mistake was pointed out.
@@ -22,21 +23,22 @@ def command(file: Path, fuel: int, seed: int) -> None:
 
     program = read_program_file(file)
     options.warn_if_slow()
-    findings = check_program(program)
+    findings = check_program(program, language)
     for finding in findings:
         click.echo(f"{program.filename}:{finding.line}:{finding.column}: {finding.message}", err=True)
     if not findings:
         click.echo(f"{program.filename}: no unbound names, and the shape is right.")
-    _play(program, example_programs() | {"itself": program}, fuel, seed)
+    examples = {name: each for name, each in example_programs().items() if not check_program(each, language)}
+    _play(program, examples | {"itself": program}, fuel, seed, language)
     if findings:
         raise click.exceptions.Exit(1)
 
 
-def _play(program: Program, opponents: dict[str, Program], fuel: int, seed: int) -> None:
-    row = "{:<12} {:>4} {:>6} {:>5} {:>10}  {}".format
+def _play(program: Program, opponents: dict[str, Program], fuel: int, seed: int, language: int) -> None:
+    row = "{:<13} {:>4} {:>6} {:>5} {:>10}  {}".format
     click.echo(row("against", "move", "theirs", "score", "fuel used", "").rstrip())
     for name, opponent in opponents.items():
-        mine, theirs = play_match(program, opponent, fuel=fuel, seed=seed)
+        mine, theirs = play_match(program, opponent, fuel=fuel, seed=seed, language=language)
         score, _ = Payoffs().score(mine.move, theirs.move)
         cells = (name, mine.move or "-", theirs.move or "-", score, f"{mine.fuel_used:,}", mine.error or "")
         click.echo(row(*cells).rstrip())

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from parley.terminal.fuel import fuel_option, seed, warn_if_slow
+from parley.terminal.fuel import fuel_option, language, seed, warn_if_slow
 from scheme import ReadError, Session
 from scheme.limits import MAX_SCRIPT_CHARS, MAX_SESSION_FUEL
 
@@ -12,7 +12,8 @@ from scheme.limits import MAX_SCRIPT_CHARS, MAX_SESSION_FUEL
 @click.argument("file", required=False, type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @fuel_option(0, MAX_SESSION_FUEL, "The fuel of each expression.")
 @seed
-def command(file: Path | None, fuel: int, seed: int) -> None:
+@language
+def command(file: Path | None, fuel: int, seed: int, language: int) -> None:
     """Run Scheme: the expressions in FILE, or else those that you type.
 
     Each expression gets fresh fuel, and prints one line: (remaining value). Definitions last.
@@ -22,7 +23,7 @@ def command(file: Path | None, fuel: int, seed: int) -> None:
     from service.program_files import as_text, read_text
 
     warn_if_slow()
-    session = Session(fuel, seed, on_output=repl.show_output)
+    session = Session(fuel, seed, on_output=repl.show_output, language=language)
     if file is None:
         repl.converse(session, repl.typed(fuel) if sys.stdin.isatty() else repl.piped())
         return

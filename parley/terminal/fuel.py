@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from scheme import COMPILED, DEFAULT_FUEL, MAX_FUEL
+from scheme import COMPILED, DEFAULT_FUEL, LANGUAGE_VERSION, LANGUAGE_VERSIONS, MAX_FUEL
 
 
 def fuel_option(least: int, most: int, purpose: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -16,6 +16,13 @@ def fuel_option(least: int, most: int, purpose: str) -> Callable[[Callable[..., 
 
 fuel = fuel_option(1, MAX_FUEL, "The fuel of each side in a match.")
 seed = click.option("--seed", type=int, default=0, show_default=True, help="Fixes what `random` draws.")
+language = click.option(
+    "--language",
+    type=click.IntRange(LANGUAGE_VERSIONS[0], LANGUAGE_VERSIONS[-1]),
+    default=LANGUAGE_VERSION,
+    show_default=True,
+    help="The version of the Scheme.",
+)
 
 
 def warn_if_slow() -> None:

@@ -4,6 +4,7 @@ from scheme.core.data cimport Pair, Signature, Symbol, unpack
 from scheme.core.machine cimport (
     Assignment, Call, Constant, Global, If, Lambda, Let, Local, Node, Primitive, Shortcut, Then, Toll, Variable
 )
+from scheme.core.syntax cimport Keyword
 
 cdef object BEGIN, DEFINE, LAMBDA, QUOTE
 cdef long long FREE_ITEMS, MANY, NEAR_SLOTS
@@ -67,5 +68,5 @@ cdef class Analyser:
     cdef Node _leave(self, Scope scope, Node body)
 
 
-@cython.locals(pair=Pair, name=Symbol)
+@cython.locals(pair=Pair, name=Symbol, keyword=Keyword)
 cdef _keyword(form)

@@ -224,5 +224,6 @@ def _keyword(form: object) -> object:
         pair = form
         if type(pair.car) is Symbol:
             name = pair.car
-            return name.keyword
+            keyword = name.keyword  # In version 1, a later version's keyword may stand here as a name.
+            return keyword if keyword is not None and keyword.since == 1 else None
     return None

@@ -43,6 +43,10 @@ cdef class Procedure:
     pass
 
 
+cdef class Foreign:
+    pass
+
+
 cdef list _COMMON_CHARS
 
 @cython.locals(pair=Pair)

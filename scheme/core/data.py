@@ -1,6 +1,6 @@
 """Scheme's values. Booleans and numbers are Python's `bool` and `float`; the rest are the classes here.
 
-A program can change no value, so values are shared freely between a simulator and what it simulates.
+A program can change no value that a text can spell, so a simulator and what it simulates share those freely.
 """
 
 from __future__ import annotations
@@ -22,6 +22,10 @@ class Exhausted(Failure):
 
 class SchemeError(Failure):
     """A program's mistake. Its text is short, however large the values that it is about."""
+
+    def __init__(self, message: str, kind: str = "exn:fail:contract") -> None:
+        super().__init__(message)
+        self.kind = kind  # As Racket names it.
 
 
 @cython.freelist(256)
@@ -150,11 +154,12 @@ class Signature:
     def accepts(self, count: int) -> bool:
         return self.least <= count <= self.most
 
-    def complaint(self, count: int) -> str:
+    def complaint(self, count: int) -> SchemeError:
         wanted = f"{self.least} to {self.most} arguments"
         if self.most in (self.least, MANY):
             wanted = f"{'at least ' * (self.most == MANY)}{self.least} argument{'s' * (self.least != 1)}"
-        return f"{self.name or 'lambda'}: expects {wanted}, got {count}"
+        message = f"{self.name or 'lambda'}: expects {wanted}, got {count}"
+        return SchemeError(message, "exn:fail:contract:arity")
 
 
 class Procedure:
@@ -162,6 +167,18 @@ class Procedure:
 
     def signature(self) -> Signature:
         raise NotImplementedError
+
+
+class Foreign:
+    """A value of a type that a layer adds, such as a thread or a hash table."""
+
+    def spell(self, limit: int, display: bool) -> str:
+        """As `printer.unfold`."""
+        return f"#<{type(self).__name__.lower().strip('_')}>"
+
+    def parts(self, meter: Any, other: Any) -> list[Any] | None:
+        """What must be `equal?`, two by two, for this to equal another of its type. None if it cannot."""
+        return None
 
 
 def is_eqv(one: object, other: object) -> bool:

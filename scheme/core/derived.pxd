@@ -5,6 +5,6 @@ cdef Keyword BEGIN, DEFINE, LAMBDA, QUOTE
 cdef object NIL
 cdef long long MANY
 
-cdef _bind(list names, list values, list body)
-cdef _branch(test, consequent, alternative)
+cpdef bind(list names, list values, list body)
+cpdef branch(test, consequent, alternative)
 cdef _sequence(list body)

@@ -11,28 +11,30 @@ _VALUE = unique("value")
 _LOOP = unique("loop")
 
 
-def _form(*parts: object) -> Any:
+def form_of(*parts: object) -> Any:
     form: object = NIL
     for part in reversed(parts):
         form = cons(part, form)
     return form
 
 
-def _bind(names: list[Any], values: list[Any], body: list[Any]) -> Any:
-    return _form(_form(LAMBDA, make_list(names), *body), *values)
+def bind(names: list[Any], values: list[Any], body: list[Any]) -> Any:
+    return form_of(form_of(LAMBDA, make_list(names), *body), *values)
 
 
 def _loop(name: Symbol, names: list[Any], values: list[Any], body: list[Any]) -> Any:
-    definition = _form(DEFINE, name, _form(LAMBDA, make_list(names), *body))
-    return _form(_bind([], [], [definition, name]), *values)
+    definition = form_of(DEFINE, name, form_of(LAMBDA, make_list(names), *body))
+    return form_of(bind([], [], [definition, name]), *values)
 
 
 def _sequence(body: list[Any]) -> Any:
-    return body[0] if len(body) == 1 else _form(BEGIN, *body)
+    return body[0] if len(body) == 1 else form_of(BEGIN, *body)
 
 
-def _branch(test: object, consequent: object, alternative: object) -> Any:
-    return _form(IF, test, consequent) if alternative is None else _form(IF, test, consequent, alternative)
+def branch(test: object, consequent: object, alternative: object) -> Any:
+    return (
+        form_of(IF, test, consequent) if alternative is None else form_of(IF, test, consequent, alternative)
+    )
 
 
 def _bindings(s: Syntax, listed: object) -> tuple[list[Any], list[Any]]:
@@ -41,7 +43,7 @@ def _bindings(s: Syntax, listed: object) -> tuple[list[Any], list[Any]]:
 
 
 def _greek_lambda(s: Syntax, parts: list[Any]) -> object:
-    return _form(LAMBDA, *parts)
+    return form_of(LAMBDA, *parts)
 
 
 def _let(s: Syntax, parts: list[Any]) -> object:
@@ -49,28 +51,28 @@ def _let(s: Syntax, parts: list[Any]) -> object:
         names, values = _bindings(s, parts[1])
         return _loop(parts[0], names, values, parts[2:])
     names, values = _bindings(s, parts[0])
-    return _bind(names, values, parts[1:])
+    return bind(names, values, parts[1:])
 
 
 def _let_star(s: Syntax, parts: list[Any]) -> object:
     names, values = _bindings(s, parts[0])
-    form = _bind(names[-1:], values[-1:], parts[1:])
+    form = bind(names[-1:], values[-1:], parts[1:])
     for index in reversed(range(len(names) - 1)):
-        form = _bind([names[index]], [values[index]], [form])
+        form = bind([names[index]], [values[index]], [form])
     return form
 
 
 def _letrec(s: Syntax, parts: list[Any]) -> object:
     names, values = _bindings(s, parts[0])
-    definitions = [_form(DEFINE, names[index], values[index]) for index in range(len(names))]
-    return _bind([], [], [*definitions, _bind([], [], parts[1:])])
+    definitions = [form_of(DEFINE, names[index], values[index]) for index in range(len(names))]
+    return bind([], [], [*definitions, bind([], [], parts[1:])])
 
 
 def _do(s: Syntax, parts: list[Any]) -> object:
     variables = [s.items(variable, 2, 3) for variable in s.items(parts[0], 0, MANY)]
     ending = s.items(parts[1], 1, MANY)
-    again = _form(_LOOP, *[variable[2 if len(variable) == 3 else 0] for variable in variables])
-    body = _branch(ending[0], _sequence(ending[1:]), _sequence([*parts[2:], again]))
+    again = form_of(_LOOP, *[variable[2 if len(variable) == 3 else 0] for variable in variables])
+    body = branch(ending[0], _sequence(ending[1:]), _sequence([*parts[2:], again]))
     names = [s.name(variable[0]) for variable in variables]
     return _loop(_LOOP, names, [variable[1] for variable in variables], [body])
 
@@ -78,23 +80,23 @@ def _do(s: Syntax, parts: list[Any]) -> object:
 def _and(s: Syntax, parts: list[Any]) -> object:
     form = parts.pop() if parts else True
     for test in reversed(parts):
-        form = _branch(test, form, False)
+        form = branch(test, form, False)
     return form
 
 
 def _or(s: Syntax, parts: list[Any]) -> object:
     form = parts.pop() if parts else False
     for test in reversed(parts):
-        form = _bind([_VALUE], [test], [_branch(_VALUE, _VALUE, form)])
+        form = bind([_VALUE], [test], [branch(_VALUE, _VALUE, form)])
     return form
 
 
 def _when(s: Syntax, parts: list[Any]) -> object:
-    return _branch(parts[0], _sequence(parts[1:]), None)
+    return branch(parts[0], _sequence(parts[1:]), None)
 
 
 def _unless(s: Syntax, parts: list[Any]) -> object:
-    return _branch(parts[0], VOID, _sequence(parts[1:]))
+    return branch(parts[0], VOID, _sequence(parts[1:]))
 
 
 def _cond(s: Syntax, parts: list[Any]) -> object:
@@ -106,9 +108,9 @@ def _cond(s: Syntax, parts: list[Any]) -> object:
                 raise s.wrong(listed)
             form = _sequence(clause[1:])
         elif len(clause) == 1 or s.keyword(clause[1]) is ARROW:
-            form = _bind([_VALUE], [clause[0]], [_branch(_VALUE, _consequent(s, clause), form)])
+            form = bind([_VALUE], [clause[0]], [branch(_VALUE, _consequent(s, clause), form)])
         else:
-            form = _branch(clause[0], _sequence(clause[1:]), form)
+            form = branch(clause[0], _sequence(clause[1:]), form)
     return VOID if form is None else form
 
 
@@ -119,10 +121,10 @@ def _case(s: Syntax, parts: list[Any]) -> object:
         if s.keyword(clause[0]) is ELSE and form is None:
             form = _consequent(s, clause)
         elif type(clause[0]) is Pair or clause[0] is NIL:
-            form = _branch(_form(MEMV, _VALUE, _form(QUOTE, clause[0])), _consequent(s, clause), form)
+            form = branch(form_of(MEMV, _VALUE, form_of(QUOTE, clause[0])), _consequent(s, clause), form)
         else:
             raise s.wrong(listed)
-    return _bind([_VALUE], [parts[0]], [VOID if form is None else form])
+    return bind([_VALUE], [parts[0]], [VOID if form is None else form])
 
 
 def _consequent(s: Syntax, clause: list[Any]) -> object:
@@ -133,7 +135,7 @@ def _consequent(s: Syntax, clause: list[Any]) -> object:
         return _sequence(clause[1:])
     if len(clause) != 3:
         raise s.wrong(make_list(clause))
-    return _form(clause[2], _VALUE)
+    return form_of(clause[2], _VALUE)
 
 
 def _quasiquote(s: Syntax, parts: list[Any]) -> object:
@@ -142,7 +144,7 @@ def _quasiquote(s: Syntax, parts: list[Any]) -> object:
 
 def _template(datum: object, level: int) -> object:
     """The expression that builds a datum which stands within `level` more quasiquotes than unquotes."""
-    return _form(_TEMPLATE, datum, level) if type(datum) is Pair else _form(QUOTE, datum)
+    return form_of(_TEMPLATE, datum, level) if type(datum) is Pair else form_of(QUOTE, datum)
 
 
 def _fill_template(s: Syntax, parts: list[Any]) -> object:
@@ -155,15 +157,15 @@ def _fill_template(s: Syntax, parts: list[Any]) -> object:
     while type(rest) is Pair and _marker(s, rest) is None:
         s.count(0, 1)
         if level == 1 and _marker(s, rest.car) is SPLICE:
-            segments += [_form(LIST, *elements)] if elements else []
+            segments += [form_of(LIST, *elements)] if elements else []
             segments.append(rest.car.cdr.car)
             elements = []
         else:
             elements.append(_template(rest.car, level))
         rest = rest.cdr
-    segments += [_form(LIST, *elements)] if elements else []
+    segments += [form_of(LIST, *elements)] if elements else []
     segments += [] if rest is NIL else [_template(rest, level)]
-    return segments[0] if elements and len(segments) == 1 else _form(APPEND, *segments)
+    return segments[0] if elements and len(segments) == 1 else form_of(APPEND, *segments)
 
 
 def _marker(s: Syntax, datum: Any) -> Keyword | None:
@@ -177,7 +179,7 @@ def _marker(s: Syntax, datum: Any) -> Keyword | None:
 def _fill_marked(s: Syntax, marker: Keyword, datum: Pair, level: int) -> object:
     level += 1 if marker is QUASIQUOTE else -1
     if level > 0:
-        return _form(APPEND, _form(QUOTE, cons(marker.symbol, NIL)), _template(datum.cdr, level))
+        return form_of(APPEND, form_of(QUOTE, cons(marker.symbol, NIL)), _template(datum.cdr, level))
     if marker is SPLICE:
         raise BadSyntax("unquote-splicing: must stand within a list", datum)
     return datum.cdr.car
@@ -187,27 +189,29 @@ def _misplaced(s: Syntax, parts: list[Any]) -> object:
     raise BadSyntax(f"{s.current}: allowed only within {s.current.shape}", None)
 
 
-def _derive(keyword: Keyword, rewrite: Callable[[Syntax, list[Any]], object]) -> Keyword:
+def derive(keyword: Keyword, rewrite: Callable[[Syntax, list[Any]], object]) -> Keyword:
     keyword.rewrite = rewrite
     return keyword
 
 
-_derive(Keyword("λ", "(λ parameters body ...)", 2), _greek_lambda)
-_derive(Keyword("let", "(let ((name value) ...) body ...)", 2), _let)
-_derive(Keyword("let*", "(let* ((name value) ...) body ...)", 2), _let_star)
-_derive(Keyword("letrec", "(letrec ((name value) ...) body ...)", 2), _letrec)
-_derive(Keyword("letrec*", "(letrec* ((name value) ...) body ...)", 2), _letrec)
-_derive(Keyword("do", "(do ((name start step) ...) (test result ...) body ...)", 2), _do)
-_derive(Keyword("and", "(and test ...)"), _and)
-_derive(Keyword("or", "(or test ...)"), _or)
-_derive(Keyword("when", "(when test body ...)", 2), _when)
-_derive(Keyword("unless", "(unless test body ...)", 2), _unless)
-_derive(Keyword("cond", "(cond (test body ...) ... (else body ...))"), _cond)
-_derive(Keyword("case", "(case key ((datum ...) body ...) ... (else body ...))", 1), _case)
-QUASIQUOTE = _derive(Keyword("quasiquote", "(quasiquote template)", 1, 1), _quasiquote)
-UNQUOTE = _derive(Keyword("unquote", "a quasiquote"), _misplaced)
-SPLICE = _derive(Keyword("unquote-splicing", "a quasiquote"), _misplaced)
-ELSE = _derive(Keyword("else", "cond or case"), _misplaced)
-ARROW = _derive(Keyword("=>", "cond or case"), _misplaced)
-_TEMPLATE = _derive(Keyword("template", ""), _fill_template)
+derive(Keyword("λ", "(λ parameters body ...)", 2), _greek_lambda)
+derive(Keyword("let", "(let ((name value) ...) body ...)", 2), _let)
+derive(Keyword("let*", "(let* ((name value) ...) body ...)", 2), _let_star)
+derive(Keyword("letrec", "(letrec ((name value) ...) body ...)", 2), _letrec)
+derive(Keyword("letrec*", "(letrec* ((name value) ...) body ...)", 2), _letrec)
+derive(Keyword("do", "(do ((name start step) ...) (test result ...) body ...)", 2), _do)
+derive(Keyword("and", "(and test ...)"), _and)
+derive(Keyword("or", "(or test ...)"), _or)
+derive(Keyword("when", "(when test body ...)", 2), _when)
+derive(Keyword("unless", "(unless test body ...)", 2), _unless)
+derive(Keyword("cond", "(cond (test body ...) ... (else body ...))"), _cond)
+derive(Keyword("case", "(case key ((datum ...) body ...) ... (else body ...))", 1), _case)
+QUASIQUOTE = derive(Keyword("quasiquote", "(quasiquote template)", 1, 1), _quasiquote)
+UNQUOTE = derive(Keyword("unquote", "a quasiquote"), _misplaced)
+SPLICE = derive(Keyword("unquote-splicing", "a quasiquote"), _misplaced)
+ELSE = derive(Keyword("else", "cond or case"), _misplaced)
+ARROW = derive(Keyword("=>", "cond or case"), _misplaced)
+_TEMPLATE = derive(Keyword("template", ""), _fill_template)
 _TEMPLATE.symbol.keyword = None  # Only rewriting makes this form: in a program, the name is an ordinary one.
+WITH_DEFAULTS = Keyword("defaults", "")  # Rewrites a `lambda` that has them: see `scheme.racket.forms`.
+WITH_DEFAULTS.symbol.keyword = None

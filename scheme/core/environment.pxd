@@ -10,16 +10,17 @@ cdef class Globals:
     cdef dict values, changes
     cdef list recent
     cdef long long altered
+    cdef public object origin
 
-    cdef find(self, Symbol name)
-    cdef assign(self, Symbol name, value)
+    cpdef find(self, Symbol name)
+    cpdef assign(self, Symbol name, value)
     cdef inline int _remember(self, Symbol name, value) except -1
-    cdef as_list(self, Meter meter)
+    cpdef as_list(self, Meter meter)
 
     @cython.locals(values=dict, altered="long long", standard=Py_ssize_t, name=Symbol)
     cdef load(self, Meter meter, listed)
 
-    cdef Globals fork(self, Meter meter, listed)
+    cpdef Globals fork(self, Meter meter, listed)
 
     @cython.locals(made=Globals)
     cpdef Globals copy(self)

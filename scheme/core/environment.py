@@ -2,6 +2,9 @@
 
 To a program, an environment is a list of `(name value)` lists. Each move, `run` and `eval` gets `Globals` of
 its own over such a list. Its `define` and `set!` change only those, so they never reach its simulator.
+
+The names that version 2 adds lie beneath every environment and are in no list. So `rebind` and `run`, which
+pay for each binding, cost the same in both versions.
 """
 
 from __future__ import annotations
@@ -14,6 +17,7 @@ from scheme.core.printer import show
 from scheme.missing import why_unbound
 
 NAMES: list[Symbol] = []  # Those of the standard environment.
+ADDED: dict[Symbol, Any] = {}  # The names of version 2, and their values.
 
 _GLOBAL_ENVIRONMENT = intern("global-environment")
 
@@ -26,6 +30,7 @@ class Globals:
     changes: dict[Symbol, object]
     recent: Any  # Once a name is assigned: names and their values, each at its `place`.
     altered: int  # Has the `bit` of each name that does not have its standard value.
+    origin: object  # For those of a namespace, the list that it began with; else None.
 
     def find(self, name: Symbol) -> object:
         """The name's value, or None."""
@@ -78,14 +83,14 @@ class Globals:
     def copy(self) -> Globals:
         """New globals over the same list."""
         made = Globals.__new__(Globals)
-        made.recent = None
+        made.recent = made.origin = None
         made.listed, made.values, made.changes, made.altered = self.listed, self.values, {}, self.altered
         return made
 
 
 def from_list(meter: Meter, listed: object) -> Globals:
     made = Globals.__new__(Globals)
-    made.recent = None
+    made.recent = made.origin = None
     made.load(meter, listed)
     return made
 
@@ -98,8 +103,8 @@ def rebound(meter: Meter, changes: dict[Symbol, object], listed: Any) -> object:
     return prepend(front + kept, NIL)
 
 
-def unbound(name: Symbol) -> SchemeError:
-    return SchemeError(f"{show(name)}: {why_unbound(name.name)}")
+def unbound(name: Symbol, language: int) -> SchemeError:
+    return SchemeError(f"{show(name)}: {why_unbound(name.name, language)}", "exn:fail:contract:variable")
 
 
 def _name_of(meter: Meter, binding: object) -> Symbol:

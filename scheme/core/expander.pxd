@@ -37,7 +37,7 @@ cdef class Expander(Syntax):
     cdef _core(self, Keyword keyword, form)
 
     @cython.locals(index=Py_ssize_t)
-    cdef _parameters(self, listed)
+    cdef _parameters(self, list names)
 
     cdef Symbol _declare(self, Symbol name)
     cdef _lambda(self, parameters, list forms, whole)
@@ -47,3 +47,6 @@ cdef class Expander(Syntax):
     cdef list _flatten(self, list forms)
 
     cdef tuple _definition(self, form)
+
+
+cdef bint _has_default(list parameters) except -1

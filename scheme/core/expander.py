@@ -7,8 +7,8 @@ as they were written, and each pair that holds an unexpanded part waits in `hole
 
 from typing import Any
 
-from scheme.core import derived  # noqa: F401  (Importing it declares the derived forms.)
 from scheme.core.data import NIL, VOID, Empty, Pair, Symbol, cons, make_list, prepend
+from scheme.core.derived import WITH_DEFAULTS
 from scheme.core.meter import Meter
 from scheme.core.printer import show
 from scheme.core.syntax import BEGIN, DEFINE, IF, INSIDE, LAMBDA, QUOTE, SET, BadSyntax, Keyword, Syntax
@@ -44,7 +44,7 @@ class Expander(Syntax):
             return self.expression(form)
         forms = self._flatten([form]) or [VOID]
         for each in forms:
-            if type(each) is tuple and each[0].keyword is not None:
+            if type(each) is tuple and self.keyword(each[0]) is not None:
                 raise BadSyntax(f"define: {show(each[0])} is a keyword; only a body may reuse it", each[0])
         if keyword is DEFINE:
             return self._complete(self._body(forms))
@@ -87,7 +87,7 @@ class Expander(Syntax):
         return self._variable(form) if type(form) is Symbol else form
 
     def _variable(self, name: Symbol) -> Symbol:
-        if name.keyword is None:
+        if name.keyword is None or name.keyword.since > self.meter.language:
             return name
         if self.keyword(name) is not None:
             raise BadSyntax(f"{name.name}: is a keyword, not a variable", name)
@@ -111,14 +111,16 @@ class Expander(Syntax):
         if keyword is SET:
             return cons(SET.symbol, cons(self._variable(self.name(parts[0])), self._later(parts[1], NIL)))
         if keyword is LAMBDA:
-            return self._lambda(self._parameters(parts[0]), self._flatten(parts[1:]), form)
+            names = self.spread(parts[0], True)
+            if self.meter.language > 1 and _has_default(names):
+                return self._expand(WITH_DEFAULTS.rewrite(self, [names, *parts[1:]]))
+            return self._lambda(self._parameters(names), self._flatten(parts[1:]), form)
         forms = self._flatten(parts)
         if tuple in map(type, forms):
             return cons(self._lambda(NIL, forms, form), NIL)
         return cons(BEGIN.symbol, self._all_later(forms)) if forms else VOID
 
-    def _parameters(self, listed: object) -> object:
-        names = self.spread(listed, True)
+    def _parameters(self, names: list[Any]) -> object:
         seen = set()
         for index in range(len(names) - (names[-1] is NIL)):
             name = self.name(names[index])
@@ -176,3 +178,7 @@ class Expander(Syntax):
         if len(body) != 1:
             raise self.wrong(form)
         return self.name(target), body[0]
+
+
+def _has_default(parameters: list[Any]) -> bool:
+    return len(parameters) > 1 and type(parameters[-2]) is Pair

@@ -7,6 +7,7 @@ from scheme.core.operations cimport Operation
 
 cdef long long HOST_DEPTH, MANY, MAX_QUICK_PRICE, WORK_PER_PAUSE
 cdef object VOID
+cdef dict ADDED
 
 cdef class Lambda
 cdef class Machine
@@ -66,12 +67,18 @@ cdef class Primitive(Procedure):
 @cython.final
 cdef class Machine(Meter):
     cdef readonly object setting
+    cdef public object boundary, context, scheduler
+    cdef public long long alarm
+    cdef long long outside
+    cdef public list stack
     cdef Node next
     cdef Frame frame, spare
     cdef long long room
     cdef list suspended
     cdef bint collecting
 
+    cpdef long long spent(self) noexcept
+    cpdef void keep_back(self, long long fuel) noexcept
     cpdef finish(self, Node node, Frame frame)
     cdef inline value_of(self, Node node, Frame frame)
     cdef inline tail(self, Node node, Frame frame)
@@ -85,6 +92,7 @@ cdef class Machine(Meter):
     @cython.locals(closure=Closure)
     cdef inline call(self, procedure, Frame arguments, Py_ssize_t count, Frame caller)
 
+    cdef give_way(self, Node node, Frame frame)
     cdef call_for_value(self, procedure, Frame arguments, Py_ssize_t count, Frame caller)
     cdef inline int enter(self, Lambda code, Frame arguments, Frame parent) except -1
 
@@ -100,10 +108,10 @@ cdef class Machine(Meter):
     cdef _work_off(self, Node node, Frame frame)
 
     @cython.locals(pending=Pending)
-    cdef _resume_all(self, list stack, value)
+    cdef _resume_all(self, value)
 
     @cython.locals(pending=Pending)
-    cdef _recover(self, list stack, failure)
+    cdef _recover(self, failure)
 
     cdef int _pause(self) except -1
 
@@ -133,7 +141,7 @@ cdef class Variable(Node):
 
     cdef evaluate(self, Machine m, Frame frame)
     cdef int store(self, Frame frame, value) except -1
-    cdef absence(self)
+    cdef elsewhere(self, Machine m)
 
 
 cdef class Local(Variable):
@@ -141,14 +149,14 @@ cdef class Local(Variable):
 
     cdef quick(self, Frame frame)
     cdef int store(self, Frame frame, value) except -1
-    cdef absence(self)
+    cdef elsewhere(self, Machine m)
     cdef Frame _home(self, Frame frame)
 
 
 cdef class Global(Variable):
     cdef quick(self, Frame frame)
     cdef int store(self, Frame frame, value) except -1
-    cdef absence(self)
+    cdef elsewhere(self, Machine m)
 
 
 cdef class Assignment(Node):
@@ -158,7 +166,7 @@ cdef class Assignment(Node):
 
     cdef evaluate(self, Machine m, Frame frame)
     cdef resume(self, Machine m, Pending pending, value)
-    cdef _store(self, Frame frame, value)
+    cdef _store(self, Machine m, Frame frame, value)
 
 
 cdef class If(Node):

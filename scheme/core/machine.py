@@ -7,6 +7,7 @@ Whatever evaluates returns a value, or else None, for one of two reasons:
 - It was suspended. Each caller then records what it has left to do, by `suspend`, and returns None too.
   `finish` keeps those records on a stack of its own, and resumes them one by one.
 The machine suspends whenever the host's stack is `HOST_DEPTH` deep, so recursion is limited only by fuel.
+It also does at the first call after the fuel has fallen below `alarm`, so that threads can exchange stacks.
 
 Each node pays for itself, and its parts pay for themselves. A node that goes straight on to a part may take
 its fuel without looking at what is left: nothing can happen before the first leaf, and that does look.
@@ -22,11 +23,12 @@ from typing import Any
 import cython
 
 from scheme.core.data import MANY, VOID, Failure, Procedure, SchemeError, Signature, Symbol, make_list
-from scheme.core.environment import Globals, unbound
+from scheme.core.environment import ADDED, Globals, unbound
 from scheme.core.meter import Meter
 from scheme.core.operations import Operation
 from scheme.core.printer import show
 from scheme.host import hold_collector, pause, release_collector
+from scheme.limits import FREE_POOL, LANGUAGE_VERSION
 
 HOST_DEPTH = 256 if cython.compiled else 64
 NEAR_SLOTS = 6  # A frame holds so many variables itself, and the others in a list.
@@ -182,14 +184,36 @@ class Machine(Meter):
 
     frame: Frame  # That of `next`, or of the caller of a primitive.
 
-    def __init__(self, fuel: int, setting: Any) -> None:
-        Meter.__init__(self, fuel)
+    def __init__(self, fuel: int, setting: Any, language: int = LANGUAGE_VERSION) -> None:
+        Meter.__init__(self, fuel, language)
         self.setting = setting  # For the library: see `scheme.library.setting`.
+        self.boundary: Any = None  # The innermost `run`: see `scheme.library.control`.
+        self.outside = -fuel  # The fuel that runs keep back, less all that was ever given.
+        self.context: Any = None  # See `scheme.racket.context`.
+        self.scheduler: Any = None  # See `scheme.racket.scheduler`.
+        self.alarm = -MANY
+        self.stack: list[Pending] = []
         self.next: Node | None = None
         self.room = HOST_DEPTH
         self.suspended: list[Pending] = []  # The innermost is first.
         self.spare: Frame | None = None  # Frames to use again, linked by `parent`.
         self.collecting = False
+
+    def spent(self) -> int:
+        """All the fuel that has been used."""
+        return -self.outside - self.fuel
+
+    def keep_back(self, fuel: int) -> None:
+        """Take fuel out of reach, as `run` does. A negative amount gives it back."""
+        self.fuel -= fuel
+        self.alarm -= fuel
+        self.outside += fuel
+
+    def refuel(self, fuel: int) -> None:
+        """Begin afresh, but for the clock and the threads."""
+        self.fuel = max(self.fuel, 0)
+        self.keep_back(self.fuel - fuel)
+        self.pool = FREE_POOL
 
     def finish(self, node: Node, frame: Frame) -> object:
         """The node's value. Raises a `Failure` that no `run` inside it has caught."""
@@ -261,10 +285,20 @@ class Machine(Meter):
             self.pay(1)
             _gather_rest(closure.code.signature, arguments, count)
         self.enter(closure.code, arguments, closure.frame)
+        if self.fuel < self.alarm:
+            self.next = None
+            return self.give_way(closure.code.body, arguments)
         return None
+
+    def give_way(self, node: Node, frame: Frame) -> object:
+        """Evaluate the node once the other threads have had their turns."""
+        self.scheduler.interrupt(self)
+        return self.suspend(node, frame, -1, None, None)
 
     def call_for_value(self, procedure: object, arguments: Frame, count: int, caller: Frame) -> object:
         """As `call`, but not in tail position."""
+        if self.fuel < self.alarm:
+            return self.give_way(Invocation(procedure, arguments, count), caller)
         if self.room == 0:
             return self.suspend(Invocation(procedure, arguments, count), caller, -1, None, None)
         self.room -= 1
@@ -290,7 +324,7 @@ class Machine(Meter):
             raise SchemeError(f"cannot call {show(procedure)}: it is not a procedure")
         primitive = procedure
         if not primitive.declared.least <= count <= primitive.declared.most:
-            raise SchemeError(primitive.declared.complaint(count))
+            raise primitive.declared.complaint(count)
         value = None
         if primitive.operation is not None and 1 <= count <= 2:
             value = primitive.operation.of(arguments.first, arguments.second)
@@ -339,32 +373,32 @@ class Machine(Meter):
         return None
 
     def _work_off(self, node: Node, frame: Frame) -> object:
-        stack: list[Pending] = []
+        self.stack = []
         value = self.suspend(node, frame, -1, None, None)
         while True:
             try:
-                return self._resume_all(stack, value)
+                return self._resume_all(value)
             except Failure as failure:
-                value = self._recover(stack, failure)
+                value = self._recover(failure)
 
-    def _resume_all(self, stack: list[Pending], value: object) -> object:
+    def _resume_all(self, value: object) -> object:
         while True:
             if self.suspended:
                 self.suspended.reverse()
-                stack += self.suspended
+                self.stack += self.suspended
                 self.suspended = []
-            if not stack:
+            if not self.stack:
                 return value
             self.room = HOST_DEPTH
-            pending = stack.pop()
+            pending = self.stack.pop()
             if pending.step < 0:
                 value = self.value_of(pending.node, pending.frame)
             elif (value := pending.node.resume(self, pending, value)) is None:
                 value = self._follow()
 
-    def _recover(self, stack: list[Pending], failure: Failure) -> object:
-        while stack:
-            pending = stack.pop()
+    def _recover(self, failure: Failure) -> object:
+        while self.stack:
+            pending = self.stack.pop()
             value = pending.node.recover(self, failure)
             if value is not None:
                 return value
@@ -378,7 +412,7 @@ class Machine(Meter):
 def _gather_rest(signature: Signature, arguments: Frame, count: int) -> None:
     """Leave a list of the further arguments in the slot of the rest parameter, and nothing after it."""
     if not signature.accepts(count):
-        raise SchemeError(signature.complaint(count))
+        raise signature.complaint(count)
     rest = []
     for slot in range(signature.least, count):
         rest.append(arguments.get(slot))
@@ -425,14 +459,13 @@ class Variable(Node):
     def evaluate(self, m: Machine, frame: Frame) -> object:
         m.pay(self.price)
         value = self.quick(frame)
-        if value is None:
-            raise self.absence()
-        return value
+        return self.elsewhere(m) if value is None else value
 
     def store(self, frame: Frame, value: object) -> None:
         raise NotImplementedError
 
-    def absence(self) -> SchemeError:
+    def elsewhere(self, m: Machine) -> object:
+        """The value of a variable for which `quick` has none."""
         raise NotImplementedError
 
 
@@ -455,8 +488,8 @@ class Local(Variable):
     def store(self, frame: Frame, value: object) -> None:
         self._home(frame).put(self.slot, value)
 
-    def absence(self) -> SchemeError:
-        return SchemeError(f"{show(self.name)}: used before its definition")
+    def elsewhere(self, m: Machine) -> object:
+        raise SchemeError(f"{show(self.name)}: used before its definition", "exn:fail:contract:variable")
 
     def _home(self, frame: Frame) -> Frame:
         for _ in range(self.hops):
@@ -477,8 +510,13 @@ class Global(Variable):
     def store(self, frame: Frame, value: object) -> None:
         frame.globals.assign(self.name, value)
 
-    def absence(self) -> SchemeError:
-        return unbound(self.name)
+    def elsewhere(self, m: Machine) -> object:
+        value = ADDED.get(self.name) if m.language > 1 else None
+        if value is None and m.context is not None:
+            value = m.context.find(self.name)
+        if value is None:
+            raise unbound(self.name, m.language)
+        return value
 
 
 @cython.trashcan(True)
@@ -495,14 +533,14 @@ class Assignment(Node):
     def evaluate(self, m: Machine, frame: Frame) -> object:
         m.fuel -= self.variable.price
         value = m.value_of(self.expression, frame)
-        return m.suspend(self, frame, 0, None, None) if value is None else self._store(frame, value)
+        return m.suspend(self, frame, 0, None, None) if value is None else self._store(m, frame, value)
 
     def resume(self, m: Machine, pending: Pending, value: object) -> object:
-        return self._store(pending.frame, value)
+        return self._store(m, pending.frame, value)
 
-    def _store(self, frame: Frame, value: object) -> object:
+    def _store(self, m: Machine, frame: Frame, value: object) -> object:
         if not self.defines and self.variable.quick(frame) is None:
-            raise self.variable.absence()
+            self.variable.elsewhere(m)
         self.variable.store(frame, value)
         return VOID
 

@@ -5,6 +5,7 @@ from scheme.core.data cimport Char, Empty, Pair, String, Symbol
 
 cdef class Meter:
     cdef public long long fuel
+    cdef readonly int language
     cdef long long pool, allowance, free, work
     cdef str doing
 

@@ -8,12 +8,13 @@ from typing import Any
 
 from scheme.core.data import Char, Empty, Exhausted, Pair, SchemeError, String, Symbol
 from scheme.core.printer import show
-from scheme.limits import FREE_ITEMS, FREE_POOL
+from scheme.limits import FREE_ITEMS, FREE_POOL, LANGUAGE_VERSION
 
 
 class Meter:
-    def __init__(self, fuel: int) -> None:
+    def __init__(self, fuel: int, language: int = LANGUAGE_VERSION) -> None:
         self.fuel = fuel
+        self.language = language  # Its version.
         self.pool = FREE_POOL
         self.allowance = FREE_ITEMS
         self.free = 0  # What is left of the allowance in this call.
@@ -24,6 +25,10 @@ class Meter:
         self.fuel -= fuel
         if self.fuel < 0:
             raise Exhausted
+
+    def spend(self, fuel: int) -> None:
+        """`pay`, for code that is never compiled."""
+        self.pay(fuel)
 
     def begin(self, name: str) -> None:
         """Start on a call of the procedure of this name."""
@@ -63,8 +68,8 @@ class Meter:
             value = pair.cdr
         return items
 
-    def error(self, message: str) -> SchemeError:
-        return SchemeError(f"{self.doing}: {message}")
+    def error(self, message: str, kind: str = "exn:fail:contract") -> SchemeError:
+        return SchemeError(f"{self.doing}: {message}", kind)
 
     def wrong(self, expected: str, value: object) -> SchemeError:
         return self.error(f"expects {expected}, got {show(value)}")

@@ -1,6 +1,6 @@
 cimport cython
 
-from scheme.core.data cimport Char, Empty, Pair, String, Symbol, cons, is_eqv, make_char
+from scheme.core.data cimport Char, Empty, Foreign, Pair, String, Symbol, cons, is_eqv, make_char
 
 cdef object NIL
 cdef list _SMALL

@@ -6,7 +6,7 @@ changes no value, no error and no price. Of a call with one argument, `y` is Non
 
 from typing import Any
 
-from scheme.core.data import NIL, Char, Empty, Pair, String, Symbol, cons, is_eqv, make_char
+from scheme.core.data import NIL, Char, Empty, Foreign, Pair, String, Symbol, cons, is_eqv, make_char
 
 
 class Operation:
@@ -77,7 +77,9 @@ class IsEqv(Operation):
 
 class IsEqual(Operation):
     def of(self, x: Any, y: Any) -> object:
-        return None if type(x) is type(y) and (type(x) is Pair or type(x) is String) else is_eqv(x, y)
+        if type(x) is type(y) and (type(x) is Pair or type(x) is String or isinstance(x, Foreign)):
+            return None
+        return is_eqv(x, y)
 
 
 class Add(Operation):

@@ -1,12 +1,14 @@
 """Values as text. The work is bounded by the limit given, however large the value unfolds to be."""
 
 import re
+from typing import Any
 
-from scheme.core.data import Char, Empty, Pair, Procedure, String, Symbol
+from scheme.core.data import Char, Empty, Foreign, Pair, Procedure, String, Symbol
 from scheme.limits import MAX_CULPRIT_CHARS
-from scheme.spelling import CHARACTER_NAMES, ESCAPES, is_bare_symbol, spell_number
+from scheme.spelling import ABBREVIATIONS, CHARACTER_NAMES, ESCAPES, is_bare_symbol, spell_number
 
 _NAMES = {code: name for name, code in reversed(CHARACTER_NAMES.items())}
+_MARKS: dict[object, str] = {name: mark for mark, name in ABBREVIATIONS.items()}
 _ESCAPED = {character: "\\" + letter for letter, character in ESCAPES.items()}
 _UNUSUAL = {mark: re.compile(rf"[{mark}\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufffd]") for mark in '"|'}
 
@@ -25,12 +27,15 @@ def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[:limit]}...[cut at {limit} characters]"
 
 
-def unfold(value: object, limit: int, display: bool) -> str:
+def unfold(value: Any, limit: int, display: bool, abbreviate: bool = False) -> str:
     """The value's text, or else a beginning of it that is longer than `limit`."""
     pieces = []
     tails: list[object] = []  # What is left of each list that is open.
     while limit >= 0:
-        if type(value) is Pair:
+        if abbreviate and (piece := _abbreviation(value)):
+            pair = value
+            value = pair.cdr.car
+        elif type(value) is Pair:
             pair = value
             piece, value = "(", pair.car
             tails.append(pair.cdr)
@@ -43,6 +48,13 @@ def unfold(value: object, limit: int, display: bool) -> str:
         pieces.append(piece)
         limit -= len(piece)
     return "".join(pieces)
+
+
+def _abbreviation(value: Any) -> str:
+    """The mark that can stand for the beginning of a list such as `(quote x)`, if any."""
+    if type(value) is Pair and type(value.car) is Symbol and type(value.cdr) is Pair:
+        return _MARKS.get(value.car.key, "") if type(value.cdr.cdr) is Empty else ""
+    return ""
 
 
 def _next_in_list(tails: list[object]) -> tuple[str, object]:
@@ -74,7 +86,7 @@ def _atom(value: object, limit: int, display: bool) -> str:
     if isinstance(value, Procedure):
         name = value.signature().name
         return f"#<procedure:{name}>" if name else "#<procedure>"
-    return str(value)
+    return value.spell(limit, display) if isinstance(value, Foreign) else str(value)
 
 
 def _character(code: int) -> str:

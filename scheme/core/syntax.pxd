@@ -8,18 +8,18 @@ from scheme.core.meter cimport Meter
 cdef class Keyword:
     cdef readonly Symbol symbol, renamed
     cdef readonly str shape
-    cdef readonly long long bit, least, most
+    cdef readonly long long bit, least, most, since
     cdef public object rewrite
 
 
 cdef class Syntax:
     cdef Meter meter
-    cdef long long scope
+    cdef readonly long long scope
     cdef readonly long long core_pairs, derived_pairs
     cdef readonly Keyword current
 
     @cython.locals(paid="long long")
-    cdef int count(self, long long core_pairs, long long derived_pairs) except -1
+    cpdef int count(self, long long core_pairs, long long derived_pairs) except -1
 
     @cython.locals(name=Symbol, keyword=Keyword)
     cdef Keyword keyword(self, datum)
@@ -31,5 +31,5 @@ cdef class Syntax:
     cdef list spread(self, listed, bint core)
 
     cdef list parts(self, form, Keyword keyword)
-    cdef list items(self, listed, long long least, long long most)
-    cdef Symbol name(self, datum)
+    cpdef list items(self, listed, long long least, long long most)
+    cpdef Symbol name(self, datum)

@@ -18,7 +18,7 @@ INSIDE = 1  # The bit of a scope that lies within some `lambda`.
 class Keyword:
     """`shape` is shown when a form is wrong. A form has from `least` to `most` parts after its keyword."""
 
-    def __init__(self, name: str, shape: str, least: int = 0, most: int = MANY) -> None:
+    def __init__(self, name: str, shape: str, least: int = 0, most: int = MANY, since: int = 1) -> None:
         self.symbol = intern(name)
         self.symbol.keyword = self
         self.renamed = unique(name)
@@ -26,6 +26,7 @@ class Keyword:
         self.shape = shape
         self.least = least
         self.most = most
+        self.since = since  # In an earlier version of the language, its name is an ordinary one.
         self.rewrite: Any = None  # For a derived form, a function of a `Syntax` and those parts.
         KEYWORDS.append(self)
 
@@ -43,7 +44,7 @@ BEGIN = Keyword("begin", "(begin expression ...)")
 
 class BadSyntax(SchemeError):
     def __init__(self, message: str, culprit: object) -> None:
-        super().__init__(message)
+        super().__init__(message, "exn:fail:syntax")
         self.culprit = culprit
 
 
@@ -71,7 +72,9 @@ class Syntax:
         if type(datum) is Symbol:
             name = datum
             keyword: Keyword | None = name.keyword
-            return None if keyword is None or keyword.bit & self.scope else keyword
+            if keyword is None or keyword.bit & self.scope or keyword.since > self.meter.language:
+                return None
+            return keyword
         return datum if type(datum) is Keyword else None
 
     def head(self, form: object) -> Keyword | None:

@@ -3,4 +3,4 @@
 (lambda (me them)
   (if (< (random) 0.05)
       'C
-      (cadr (run 100000 `(,them ',them ',me) (global-environment)))))
+      (simulate them me)))

@@ -1,10 +1,11 @@
 from scheme.core.analyser cimport Analyser
-from scheme.core.data cimport Procedure, make_list
+from scheme.core.data cimport Pair, Procedure, make_list
 from scheme.core.environment cimport Globals, rebound
 from scheme.core.expander cimport Expander
 from scheme.core.machine cimport Frame, Invocation, Machine, Node, Pending, frame_of, top_frame
 
 cdef long long MANY
+cdef object NOBODY
 
 
 cdef class Unread(Node):
@@ -14,8 +15,17 @@ cdef class Unread(Node):
 
 
 cdef class Boundary(Node):
-    cdef long long kept
-    cdef bint cut_short
+    cdef public long long kept, left
+    cdef public bint cut_short
+    cdef readonly Boundary outer
+    cdef readonly long long depth
+    cdef object context
 
+    cdef int open(self, Machine m, long long grant, bint cut_short) except -1
+    cdef close(self, Machine m, result)
     cdef resume(self, Machine m, Pending pending, value)
     cdef recover(self, Machine m, failure)
+
+
+cdef _as_list(Machine m, environment)
+cdef _namespace_for(Machine m, expression)

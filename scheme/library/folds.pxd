@@ -36,4 +36,4 @@ cdef class Stepping(Routine):
     cdef Frame ask(self, Machine m, value)
 
 @cython.locals(stepping=Stepping)
-cdef _stepping(Machine m, callee, steps)
+cpdef step_through(Machine m, callee, steps)

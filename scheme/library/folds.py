@@ -105,7 +105,7 @@ class Stepping(Routine):
         return frame_of(m, values)
 
 
-def _stepping(m: Machine, callee: object, steps: Steps) -> object:
+def step_through(m: Machine, callee: object, steps: Steps) -> object:
     stepping = Stepping.__new__(Stepping)
     stepping.name, stepping.steps = m.doing, steps
     return stepping.start(m, callee)
@@ -120,7 +120,7 @@ def _rows(m: Machine, lists: tuple[object, ...]) -> list[list[Any]]:
 
 def _declare(names: str, steps: Any, most: int = MANY) -> None:
     """Declare a procedure of a procedure and lists, whose steps take the rows of those."""
-    procedure(names, 2, most)(lambda m, callee, *lists: _stepping(m, callee, steps(_rows(m, lists))))
+    procedure(names, 2, most)(lambda m, callee, *lists: step_through(m, callee, steps(_rows(m, lists))))
 
 
 def _all(rows: list[list[Any]]) -> Steps:
@@ -169,7 +169,7 @@ def _build(count: int) -> Steps:
 
 @procedure("build-list", 2)
 def _build_list(m: Machine, count: object, callee: object) -> object:
-    return _stepping(m, callee, _build(m.count(count)))
+    return step_through(m, callee, _build(m.count(count)))
 
 
 def _fold(total: object, rows: list[list[Any]], total_first: bool = False) -> Steps:
@@ -181,28 +181,28 @@ def _fold(total: object, rows: list[list[Any]], total_first: bool = False) -> St
 
 @procedure("foldl fold", 3, MANY)
 def _fold_from_left(m: Machine, callee: object, start: object, *lists: object) -> object:
-    return _stepping(m, callee, _fold(start, _rows(m, lists)))
+    return step_through(m, callee, _fold(start, _rows(m, lists)))
 
 
 @procedure("foldr fold-right", 3, MANY)
 def _fold_from_right(m: Machine, callee: object, start: object, *lists: object) -> object:
-    return _stepping(m, callee, _fold(start, _rows(m, lists)[::-1]))
+    return step_through(m, callee, _fold(start, _rows(m, lists)[::-1]))
 
 
 @procedure("fold-left", 3, MANY)
 def _fold_total_first(m: Machine, callee: object, start: object, *lists: object) -> object:
-    return _stepping(m, callee, _fold(start, _rows(m, lists), total_first=True))
+    return step_through(m, callee, _fold(start, _rows(m, lists), total_first=True))
 
 
 @procedure("reduce", 3)
 def _reduce(m: Machine, callee: object, default: object, listed: object) -> object:
     rows = _rows(m, (listed,))
-    return _stepping(m, callee, _fold(rows[0][0] if rows else default, rows[1:]))
+    return step_through(m, callee, _fold(rows[0][0] if rows else default, rows[1:]))
 
 
 @procedure("sort", 2)
 def _sort(m: Machine, listed: object, less: object) -> object:
-    return _stepping(m, less, _merge_all(_rows(m, (listed,))))
+    return step_through(m, less, _merge_all(_rows(m, (listed,))))
 
 
 def _merge_all(runs: list[list[Any]]) -> Steps:
@@ -237,7 +237,7 @@ def _declare_search(name: str, by_key: bool) -> None:
     def start(m: Machine, wanted: object, listed: object, same: object = None) -> object:
         if same is None:
             return search(m, wanted, listed, by_key, True)
-        return _stepping(m, same, _search_by(m, wanted, listed, m.items(listed), by_key))
+        return step_through(m, same, _search_by(m, wanted, listed, m.items(listed), by_key))
 
 
 _declare_search("member", False)

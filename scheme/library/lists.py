@@ -6,7 +6,20 @@ from typing import Any
 
 import cython
 
-from scheme.core.data import MANY, NIL, Empty, Pair, String, cons, intern, is_eqv, make_list, prepend
+from scheme.core.data import (
+    MANY,
+    NIL,
+    Empty,
+    Foreign,
+    Pair,
+    String,
+    cons,
+    intern,
+    is_eqv,
+    make_list,
+    prepend,
+    unpack,
+)
 from scheme.core.machine import Machine
 from scheme.library.registry import constant, procedure
 
@@ -18,7 +31,7 @@ constant("empty", NIL)
 
 def is_equal(m: Machine, one: Any, other: Any) -> bool:
     """Each two pairs that are compared are an item, as is each character of two strings of one length."""
-    if type(one) is not Pair:
+    if type(one) is not Pair and not isinstance(one, Foreign):
         return is_eqv(one, other) or _is_same_text(m, one, other)
     waiting: list[object] = []
     while True:
@@ -29,7 +42,7 @@ def is_equal(m: Machine, one: Any, other: Any) -> bool:
             waiting.append(right.cdr)
             waiting.append(left.cdr)
             one, other = left.car, right.car
-        elif not (is_eqv(one, other) or _is_same_text(m, one, other)):
+        elif not (is_eqv(one, other) or _is_same_text(m, one, other) or _may_be_same(m, one, other, waiting)):
             return False
         elif not waiting:
             return True
@@ -47,6 +60,13 @@ def _is_same_text(m: Machine, one: object, other: object) -> bool:
         return False
     m.charge(len(left.text))
     return left.text == right.text
+
+
+def _may_be_same(m: Machine, one: object, other: object, waiting: list[Any]) -> bool:
+    """Leaves the parts of two foreign values to be compared."""
+    parts = one.parts(m, other) if isinstance(one, Foreign) and type(one) is type(other) else None
+    waiting += parts or ()
+    return parts is not None
 
 
 procedure("equal?", 2)(is_equal)
@@ -115,8 +135,14 @@ def _reverse(m: Machine, listed: object) -> object:
 
 
 @procedure("list-copy", 1)
-def _list_copy(m: Machine, listed: object) -> object:
-    return make_list(m.items(listed))
+def _list_copy(m: Machine, listed: Any) -> object:
+    if m.language == 1:
+        return make_list(m.items(listed))
+    m.length(listed)
+    items, ending = unpack(listed), listed
+    for _ in items:
+        ending = ending.cdr
+    return prepend(items, ending)
 
 
 @procedure("last", 1)

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
-from scheme.core.data import NIL, Exhausted, Procedure, SchemeError, Signature, cons, intern
+from scheme.core.data import NIL, Exhausted, SchemeError, cons, intern
 from scheme.core.expander import Known
-from scheme.core.machine import Invocation, Lambda, Machine, frame_of, top_frame
+from scheme.core.machine import Lambda, Machine, top_frame
 from scheme.core.printer import show
 from scheme.library.setting import NOBODY, Setting
+from scheme.library.simulation import call_of
 from scheme.library.standard import STANDARD
 from scheme.program import Program
 from scheme.trace import Step, Tracer
@@ -42,13 +43,6 @@ def _symbol(move: str) -> object:
     return _COOPERATE if move == "C" else _DEFECT if move == "D" else intern(move)
 
 
-def argument_count(signature: Signature, language: int) -> int:
-    """3 for `(me them past)`, which must name its third parameter; 2 for `(me them)`; 1 for `(them)`."""
-    if language > 1 and (signature.least == 3 or signature.most == 3):
-        return 3
-    return 2 if signature.accepts(2) else 1
-
-
 def play_side(
     me: Program,
     them: Program,
@@ -61,15 +55,18 @@ def play_side(
     """`stream` is the seed of its random numbers."""
     tracer = Tracer(me.source, them.source) if trace else None
     steps = tracer.steps if tracer else None
-    known = [analysis for analysis in (me.analysis, them.analysis) if type(analysis) is Known]
+    known = [each for each in (me.analyses[language], them.analyses[language]) if type(each) is Known]
     setting = Setting(stream, known, tracer or NOBODY)
-    machine = Machine(fuel, setting)
+    machine = Machine(fuel, setting, language)
     try:
-        value = _decide(machine, me, them, language, past)
+        value = _decide(machine, me, them, past)
     except Exhausted:
         return Side(None, fuel, "exhausted", "ran out of fuel", setting.drew_random, steps)
     except SchemeError as error:
         return Side(None, fuel, "error", str(error), setting.drew_random, steps)
+    finally:
+        if machine.context is not None:
+            machine.context.world.close()
     used = fuel - machine.fuel
     if value is _COOPERATE or value is _DEFECT:
         fields = ("C" if value is _COOPERATE else "D", used, None, None, setting.drew_random, steps)
@@ -77,18 +74,13 @@ def play_side(
     return Side(None, used, "bad move", f"returned {show(value)}, not C or D", setting.drew_random, steps)
 
 
-def _decide(machine: Machine, me: Program, them: Program, language: int, past: Past | None) -> object:
-    analysis = me.analysis
+def _decide(machine: Machine, me: Program, them: Program, past: Past | None) -> object:
+    analysis = me.analyses[machine.language]
     if isinstance(analysis, str):
         raise SchemeError(analysis)
     node, frame = analysis.node, top_frame(STANDARD.copy())
     procedure = node.evaluate(machine, frame) if type(node) is Lambda else machine.finish(node, frame)
-    if not isinstance(procedure, Procedure):
-        raise SchemeError(f"the program is {show(procedure)}, not a procedure such as (lambda (me them) 'C)")
-    count = argument_count(procedure.signature(), language)
-    arguments = [them.source] if count == 1 else [me.source, them.source]
-    if count == 3:
-        arguments.append(NIL if past is None else past.listed)
-        if past is not None:
-            past.was_given = True
-    return machine.finish(Invocation(procedure, frame_of(machine, arguments), count), frame)
+    call = call_of(machine, procedure, me.source, them.source, NIL if past is None else past.listed)
+    if past is not None and call.count == 3:
+        past.was_given = True
+    return machine.finish(call, frame)

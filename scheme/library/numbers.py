@@ -69,7 +69,7 @@ def _divide(m: Machine, first: object, *others: object) -> object:
 
 def _divisor(m: Machine, number: float) -> float:
     if number == 0:
-        raise m.error("division by zero, with the divisor 0")
+        raise m.error("division by zero, with the divisor 0", "exn:fail:contract:divide-by-zero")
     return number
 
 
@@ -156,7 +156,6 @@ _declare_function("expt", _expt, 2, 2)
 _declare_function("log", _log, 1, 2)
 _declare_function("sin", math.sin)
 _declare_function("cos", math.cos)
-_declare_function("atan", lambda y, x=1.0: math.atan2(y + 0.0, x + 0.0), 1, 2)
 _declare_function("zero?", lambda x: x == 0)
 _declare_function("positive?", lambda x: x > 0)
 _declare_function("negative?", lambda x: x < 0)
@@ -168,14 +167,23 @@ procedure("even?", 1)(lambda m, value: m.whole(value) % 2 == 0)
 procedure("odd?", 1)(lambda m, value: m.whole(value) % 2 == 1)
 
 
+@procedure("atan", 1, 2)
+def _atan(m: Machine, y: object, x: object = 1.0) -> object:
+    zero = 0.0 if m.language == 1 else -0.0  # Adding 0.0 takes the sign off a zero.
+    return math.atan2(m.number(y) + zero, m.number(x) + zero)
+
+
 @procedure("random", 0, 2)
 def _random(m: Machine, start: object = None, end: object = None) -> object:
+    seeded = m.context and m.context.world.generator  # By `random-seed`.
     if start is None:
-        return m.setting.draw()
+        return (seeded or m.setting).draw()
     low, high = (0.0, m.number(start)) if end is None else (m.whole(start), m.whole(end))
     if not 0 < high - low < math.inf:
         raise m.wrong(f"a finite limit above {spell_number(low)[:60]}", high)
-    drawn = m.setting.draw() * (high - low)
+    if seeded and float(high).is_integer():
+        return low + seeded.below(high - low)
+    drawn = (seeded or m.setting).draw() * (high - low)
     return low + (drawn // 1 if float(high).is_integer() else drawn)
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from scheme.core.data import MANY, VOID, string
+from scheme.core.data import MANY, VOID, String, string
 from scheme.core.machine import Machine
 from scheme.core.printer import unfold
 from scheme.library.registry import procedure
@@ -67,7 +67,7 @@ def _printf(m: Machine, template: object, *values: object) -> object:
 
 
 @procedure("format", 1, MANY)
-def _format(m: Machine, template: object, *values: object) -> object:
+def formatted(m: Machine, template: object, *values: object) -> String:
     texts = []
     for value, display in _fill(m, template, values):
         texts.append(unfold(value, m.affordable(), display))

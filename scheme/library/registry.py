@@ -1,10 +1,10 @@
-"""Declaring the names of the standard environment."""
+"""Declaring the names of the standard environment, and those that version 2 adds."""
 
 from collections.abc import Callable
 from typing import TypeVar
 
 from scheme.core.data import Signature, intern
-from scheme.core.environment import NAMES
+from scheme.core.environment import ADDED, NAMES
 from scheme.core.machine import Primitive
 from scheme.core.operations import OPERATIONS
 
@@ -29,3 +29,19 @@ def procedure(names: str, least: int, most: int | None = None) -> Callable[[_Fun
         return function
 
     return declare
+
+
+def added(names: str, least: int, most: int | None = None) -> Callable[[_Function], _Function]:
+    """As `procedure`, for version 2."""
+
+    def declare(function: _Function) -> _Function:
+        for name in names.split():
+            ADDED[intern(name)] = primitive(name, least, most or least, function)
+        return function
+
+    return declare
+
+
+def primitive(name: str, least: int, most: int, function: Callable[..., object]) -> Primitive:
+    """A procedure that no environment names."""
+    return Primitive(Signature(name, least, most), function, None)

@@ -1,13 +1,17 @@
 """What a move has besides its fuel: the two sources, a random stream, and perhaps someone who watches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 
 from scheme.core.expander import Known
 
+Row = tuple[object, object, list[bool]]  # An agent, its opponent, and whether it cooperates in each world.
+
 
 class Watcher:
     """Is told what a move does, and can change nothing about it. This one pays no attention."""
+
+    place: object = None  # Where it is among the runs. Each thread keeps its own.
 
     def enter(self, expression: object, fuel: int) -> None:
         """A `run` begins."""
@@ -24,6 +28,12 @@ class Watcher:
 
     def output(self, text: str) -> None:
         """The program has printed this."""
+
+    def proof(self, rows: Iterable[Row]) -> None:
+        """A modal agent has settled its move, which is in the first row."""
+
+    def no_proof(self, source: object) -> None:
+        """A modal agent falls back, since this source is no agent."""
 
 
 NOBODY = Watcher()

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from scheme.library.move import Past, Side, play_side
-from scheme.limits import DEFAULT_FUEL, LANGUAGE_VERSION, LANGUAGE_VERSIONS
+from scheme.limits import DEFAULT_FUEL, LANGUAGE_VERSION, known_version
 from scheme.program import Program
 
 __all__ = ["Match", "Past", "Side", "play_match"]
@@ -33,8 +33,7 @@ def play_match(
 
     A side of three arguments is given its own of the `pasts`. Each round, from 0, has its own streams.
     """
-    if language not in LANGUAGE_VERSIONS:
-        raise ValueError(f"There is no language version {language}: choose from {LANGUAGE_VERSIONS}.")
+    known_version(language)
     twins = a.digest == b.digest
     b = a if twins else b
     later = (round_number,) if round_number else ()

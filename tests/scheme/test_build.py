@@ -33,7 +33,8 @@ def test_it_is_compiled(tmp_path):
 @pytest.mark.skipif(not scheme.COMPILED, reason="they are running on it now")
 def test_the_plain_evaluator_passes_the_languages_tests():
     files = [
-        f"tests/scheme/test_{each}.py" for each in ("reference", "forms", "procedures", "match", "check")
+        f"tests/scheme/test_{each}.py"
+        for each in ("reference", "forms", "procedures", "match", "check", "racket")
     ]
     python("-m", "pytest", "-q", "-p", "no:cacheprovider", *files, cwd=ROOT, PARLEY_SCHEME="plain")
 

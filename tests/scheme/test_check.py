@@ -9,13 +9,12 @@ def findings(text):
 
 
 def test_each_mention_of_an_unbound_name_is_placed():
-    text = "(define (size x) (lenght x))\n(lambda (me them)\n  (if (size x) C `(x ,(sleep 1))))"
+    text = "(define (size x) (lenght x))\n(lambda (me them)\n  (if (size x) C `(x ,(vector 1))))"
     assert findings(text) == [
         "1:19: lenght: unbound name; did you mean length?",
         "3:13: x: unbound name",
         "3:16: C: unbound name; a move is quoted, as in 'C",
-        "3:24: sleep: threads, clocks and files do not exist here; "
-        "to limit a simulation, use (run fuel expr env)",
+        "3:24: vector: there are no vectors, records or multiple values here; use lists or hash tables",
     ]
 
 
@@ -23,7 +22,7 @@ def test_each_mention_of_an_unbound_name_is_placed():
     ("text", "start"),
     [
         ("\n 'C", "2:2: this is the constant C, not a procedure"),
-        ("(lambda (a b c) 'C)", "1:1: this procedure takes 3 arguments"),
+        ("(lambda (a b c d) 'C)", "1:1: this procedure takes 4 arguments"),
         ("(define (main) 'C)\nmain", "2:1: this procedure takes 0 arguments"),
         ("(lambda (them)\n  (let ((x)) x))", "2:9: let: expects (let ((name value) ...) body ...), got (x)"),
         ("(lambda (them) (if))", "1:16: if: expects"),
@@ -40,6 +39,10 @@ def test_a_wrong_shape_is_placed(text, start):
 
 def test_sound_programs_have_no_findings():
     assert findings("(define (f) (g)) (define (g) 'unbound) (let ((if f)) (λ args (if)))") == []
+
+
+def test_a_name_that_is_set_in_a_namespace_is_bound():
+    assert findings("(lambda (them) (namespace-set-variable-value! 'depth 1) (for ([i depth]) i))") == []
 
 
 def test_findings_are_capped():

@@ -84,8 +84,8 @@ def test_match_takes_files_and_examples():
     assert run(match, "mine.scm", "Mirror", "--trace").stdout.splitlines() == [
         "mine plays D and scores 1, using 7 fuel",
         "  prints: hello",
-        "mirror plays D and scores 1, using 36 fuel",
-        "  runs mine against mirror with 99,975 fuel: D, using 10",
+        "mirror plays D and scores 1, using 26 fuel",
+        "  runs mine against mirror with 99,987 fuel: D, using 13",
         "    prints: hello",
     ]
 

@@ -1,8 +1,9 @@
 import itertools
+import statistics
 
 import pytest
 
-from scheme import check_program
+from scheme import check_program, read_program
 from scheme.tournament.match import play_match
 from scheme.tournament.payoffs import Payoffs
 from service.examples import example_programs
@@ -36,6 +37,17 @@ def test_the_five_samples_have_the_originals_totals():
 
 def test_the_published_table():
     assert {a: "".join(moves(a, b)[0] for b in PUBLISHED) for a in PUBLISHED} == PUBLISHED
+
+
+@pytest.mark.parametrize("name", ["mirror", "fairbot", "dbot", "obot", "tit-for-tat", "ebot"])
+@pytest.mark.parametrize("parameters", ["(them)", "(me them past)"])
+def test_a_simulator_plays_any_number_of_arguments_alike(name, parameters):
+    def commonest(parameters, body):
+        opponent = read_program(f"(lambda {parameters} {body})")
+        return statistics.mode(play_match(FIELD[name], opponent, repetition=n).a.move for n in range(5))
+
+    for body in ("'C", "'D", "(if (member ''C them) 'C 'D)"):
+        assert commonest(parameters, body) == commonest("(me them)", body) is not None
 
 
 def test_mirror_copies_and_never_ends_against_itself():

@@ -78,7 +78,7 @@ nothing ==> nothing: unbound name
 (cond (else 1) (2)) ==> cond: expects (cond (test body ...) ... (else body ...)), got (else 1)
 (run 1 1 '(x)) ==> run: expects an environment, whose items are (name value) lists, got x
 (run +nan.0 1 '()) ==> run: expects fuel from 0 up, got +nan.0
-(thread 1) ==> thread: threads, clocks and files do not exist here; to limit a simulation, use (run fuel expr env)
+(load 1) ==> load: files, processes and dates do not exist here
 """
 
 

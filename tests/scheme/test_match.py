@@ -4,7 +4,7 @@ from scheme import describe_step, read_program
 from scheme.limits import MAX_OUTPUT_CHARS
 from scheme.tournament.match import Past, play_match
 from service.examples import example_programs
-from tests.scheme.running import play
+from tests.scheme.running import play, value
 
 SIMULATE = "(cadr (run 1000 `(,them ',them ',me) (global-environment)))"
 COIN = "(lambda (me them) (if (< (random) 0.5) 'C 'D))"
@@ -49,6 +49,25 @@ def test_a_program_of_three_arguments_gets_the_past_from_version_2():
     assert [past.was_given for past in pasts] == [True, False]
     assert play(program, language=2, trace=True).a.trace[0]["text"] == "()"
     assert play(program, language=1, pasts=pasts).a.error == "lambda: expects 3 arguments, got 1"
+
+
+@pytest.mark.parametrize(
+    ("call", "wanted"),
+    [
+        ("(simulate '(λ (them) them) 'a)", "a"),
+        ("(simulate '(λ (me them) (list (car me) them)) 'a)", "(λ a)"),
+        ("(simulate '(λ (me them past) past) 'a)", "()"),
+        ("(simulate '(λ (me them [past 0]) past) 'a 99 '((C D)))", "((C D))"),
+        ("(simulate '(λ (a b) (eq? a b)) '(λ (a b) (eq? a b)))", "#t"),
+        ("(simulate '(λ (them) (let loop () (loop))) 'a 99)", "exhausted"),
+        ("(list (simulate '(λ (them) (car 5)) 'a) 'after)", '((error "car: expects a pair, got 5") after)'),
+        ("(car (simulate '(if) 'a))", "error"),
+        ("(car (simulate 5 'a))", "error"),
+        ("(eval '(simulate 1 2) (rebind 'run (λ all '(0 told)) (global-environment)))", "told"),
+    ],
+)
+def test_simulate(call, wanted):
+    assert value(call) == wanted
 
 
 def test_equal_sources_are_one_object():
@@ -148,7 +167,7 @@ def test_a_trace_thousands_deep_stays_short():
     mirror = example_programs()["mirror"]
     steps = play_match(mirror, mirror, trace=True).a.trace
     assert len(steps) == 9
-    assert describe_step(steps[-1]) == "... 3,563 more simulations, to depth 3,571"
+    assert describe_step(steps[-1]) == "... 5,255 more simulations, to depth 5,263"
 
 
 def test_output_is_capped_and_says_so():

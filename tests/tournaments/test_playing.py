@@ -102,7 +102,7 @@ def test_one_more_entry_plays_only_its_own_pairings(context):
 
 def test_a_random_number_keeps_a_pairing_out_of_the_cache_even_in_a_simulation(context):
     programs = examples("tit-for-tat", "cooperate") | field(
-        shy=f"(lambda (me them) (if (equal? them '{COOPERATE}) (random)) 'C)"
+        shy="(lambda (me them) (if (equal? (cddr them) '('C)) (random)) 'C)"
     )
     play(context, programs)
     again = play(context, programs)
