@@ -1,7 +1,7 @@
 """Messages: text with pointers in it, and the two ways to write one down."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -16,11 +16,22 @@ MAX_WRITTEN = 1_000_000
 """Messages share their parts, so a small one can unfold to any length. `str` stops here, and says so."""
 
 _SPECIAL = re.compile(r"[()\n]|[#@](?=[0-9])|\\(?=[\\()#@n0-9\n]|\Z)")
+_ESCAPE_OR_POINTER = re.compile(r"\\([\\()#@n])|([#@][0-9]+)(?:\\(?=[0-9]))?")
 
 
 def escape(text: str) -> str:
     """Write text so that, in a message or a command, it stands for itself."""
     return _SPECIAL.sub(lambda found: "\\n" if found[0] == "\n" else "\\" + found[0], text)
+
+
+def unescape(written: str, pointer: Callable[[str], str] = str, text: Callable[[str], str] = str) -> str:
+    """A screen, message or command as people read it. `pointer` and `text` may dress up each piece."""
+    pieces, end = [], 0
+    for found in _ESCAPE_OR_POINTER.finditer(written):
+        meant = pointer(found[2]) if found[2] else found[1].replace("n", "\n")
+        pieces += [text(written[end : found.start()]), meant]
+        end = found.end()
+    return "".join([*pieces, text(written[end:])])
 
 
 class Message(Value):

@@ -26,6 +26,8 @@ def migrate(db: Database) -> None:
         for index in db.mongo[name].index_information().keys() & indexes:
             db.mongo[name].drop_index(index)
     db[STUDIES].update_many({}, {"$rename": {"strikes": "retracted"}})
+    as_it_was = {"settings.grading": "exact", "settings.context": "pointers"}
+    db[STUDIES].update_many({"settings.grading": ABSENT}, {"$set": as_it_was})
     db[RETRACTIONS].update_many({"struck": EXISTS}, [{"$set": {"removed": "$created"}}, {"$unset": "struck"}])
     db[CLAIMS].update_many({"idle": ABSENT}, {"$set": {"idle": 0}})
     for collection in (db[QUESTIONS], db.mongo["staged"]):
@@ -46,6 +48,7 @@ def _rewrite(collection: Collection[Document], mark: str, change: Callable[[Docu
 
 
 def _question(question: Document) -> Document:
+    question["graded_by"] = None if question["correct"] is None else "exact"
     return question | {"rank": questions.rank(question["created"], question["number"]), "stored": 0}
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from dashboard.bodies import Body
 from service.studies.studies import DEFAULT
+from store.research.imports import Import
 from store.research.lists import MemoRow, Revision, Shown
 from store.research.pages import MAX_PAGE, MAX_SEARCH_LENGTH
 from store.studies.records import Figures, GoldTurn, NewQuestion, Question, Source, Status
@@ -36,14 +37,31 @@ class BrowseTree(Browse):
     revision: int | None = Field(default=None, ge=1, le=MAX_PAGE)
 
 
-class QuestionBody(Body):
-    text: str = Field(description="Brackets mark sub-messages.")
-    known: str | None = Field(default=None, description="The right answer, which no participant sees.")
-    context: str | None = Field(default=None, description="Plain text, which goes behind pointers.")
+class KnownBody(Body):
+    known: str | list[str] | None = Field(
+        default=None, description="The right answer, or each that is accepted. No participant sees it."
+    )
+
+
+class QuestionBody(KnownBody):
+    text: str = Field(description="Unless it is literal, brackets mark sub-messages.")
+    literal: bool | None = Field(
+        default=None, description="The text is plain. By default, as the study says."
+    )
+    choices: list[str] = Field(
+        default=[], description="Then `known` is a choice's text, or its letter from A."
+    )
+    context: str | None = Field(default=None, description="A passage of plain text.")
     label: str | None = Field(default=None, description="Your own name for the question.")
 
-    def question(self) -> NewQuestion:
-        return NewQuestion(self.text, known=self.known, context=self.context, label=self.label)
+    def question(self, by_default: bool) -> NewQuestion:
+        literal = by_default if self.literal is None else self.literal
+        return NewQuestion(self.text, self.known, self.context, self.label, literal, self.choices)
+
+
+class VerdictBody(Body):
+    correct: bool | None = Field(description="With null, the study's rule decides again.")
+    revision: int | None = Field(default=None, ge=1, le=MAX_PAGE, description="The one that you read.")
 
 
 class AskBody(QuestionBody):
@@ -52,6 +70,7 @@ class AskBody(QuestionBody):
 
 class QuestionsBody(Body):
     questions: list[QuestionBody] = Field(min_length=1)
+    literal: bool | None = Field(default=None, description="For those that do not say.")
 
 
 class TurnCapBody(Body):
@@ -104,9 +123,14 @@ class QuestionState(Answer):
     id: str
     study: str
     status: Status
-    answer: str | None = Field(description="Sub-messages stand in brackets.")
+    text: str
+    literal: bool
+    choices: list[str]
+    known: str | list[str] | None
+    answer: str | None = Field(description="Sub-messages stand in brackets. If literal, it has no escapes.")
     reason: str | None = Field(description="Why the question stopped without an answer.")
     correct: bool | None
+    graded_by: str | None = Field(description="The rule that gave the verdict, or `researcher`.")
     turns: int
     turn_cap: int
     revision: int
@@ -116,6 +140,24 @@ class QuestionState(Answer):
 class QuestionList(Answer):
     items: list[Question]
     has_more: bool
+
+
+class Size(Answer):
+    bytes: int = Field(description="Before compression.")
+
+
+class ImportList(Answer):
+    items: list[Import]
+
+
+class Regraded(Answer):
+    id: str
+    before: bool | None
+    after: bool | None
+
+
+class RegradedList(Answer):
+    items: list[Regraded]
 
 
 class StudyState(Answer):
@@ -132,7 +174,10 @@ class StudyList(Answer):
 class StudyReport(StudyState):
     join_link: str
     questions: dict[Status, int] = Field(description="How many there are of each status.")
-    accuracy: float | None
+    accuracy: float | None = Field(description="Among the graded answers.")
+    right: int
+    wrong: int
+    ungraded: int
     people_present: int
     open_turns: int
     stranded_turns: int = Field(description="Open turns that nobody present may take.")

@@ -15,7 +15,11 @@ MAX_ONE_LINE = 2000
 AGENTS = ["HCH(Human)", "HCH(Ensemble(3))", "amplify(Human)", "amplify(Ensemble(3))", "ALBA(Human, 2)"]
 
 # Where each of the plain settings goes. A group of settings, such as the learner's, is a section by itself.
-_SECTIONS = {"About": ("name", "instructions", "consent"), "Questions": ("agent", "budget", "turn_cap")}
+_SECTIONS = {
+    "About": ("name", "instructions", "consent"),
+    "Questions": ("agent", "budget", "turn_cap", "context", "literal"),
+    "Grading": ("grading", "tolerance"),
+}
 _OTHERS = "Turns"
 
 

@@ -1,15 +1,16 @@
 """The pages on which a question is asked, and its tree explored."""
 
 from apiflask import APIBlueprint
-from flask import redirect, render_template, request, url_for
+from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard import current
 from dashboard.access import allow
+from dashboard.research import import_form
 from dashboard.research.lookups import study_of
 from dashboard.research.schemas import Browse, BrowseTree, TurnCapForm
 from service.crowd import enrolment
-from service.research import imports
+from service.research import deletions, imports
 from service.studies import questions, studies
 from store.errors import NotFound, Refused
 from store.research import lists, pointers, trees
@@ -36,11 +37,13 @@ def ask() -> ResponseReturnValue:
     text, known, context = (
         request.form.get(name, "").replace("\r\n", "\n").strip() for name in ("text", "known", "context")
     )
-    question = NewQuestion(text, known=known or None, context=context or None)
+    question = NewQuestion(
+        text, known=known or None, context=context or None, literal=import_form.is_literal()
+    )
     try:
         return _to(imports.ask(current.context(), request.form.get("study", studies.DEFAULT), question))
     except Refused as refusal:
-        return _asking(fault=str(refusal)), refusal.status
+        return _asking(fault=import_form.in_page_words(refusal)), refusal.status
 
 
 def _asking(page: int = 1, fault: str = "") -> str:
@@ -106,6 +109,15 @@ def _round(chosen: trees.Ask, query: BrowseTree) -> dict[str, object]:
 def cancel(question_id: str) -> ResponseReturnValue:
     questions.cancel(current.context(), question_id)
     return _to(question_id)
+
+
+@blueprint.post("/<question_id>/delete")
+@allow(Role.ADMIN)
+def delete(question_id: str) -> ResponseReturnValue:
+    study_id = questions.get(current.context(), question_id).study
+    deletions.delete_question(current.context(), question_id)
+    flash("The question is deleted.", "good")
+    return redirect(url_for("studies.questions", study_id=study_id), 303)
 
 
 @blueprint.post("/<question_id>/asks/<ask_id>/cancel")

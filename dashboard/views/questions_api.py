@@ -4,10 +4,19 @@ from apiflask import APIBlueprint
 
 from dashboard import current
 from dashboard.access import allow
-from dashboard.research.schemas import AskBody, Created, Done, QuestionState, TurnCapBody
-from service.research import imports
-from service.studies import questions
+from dashboard.research.schemas import (
+    AskBody,
+    Created,
+    Done,
+    KnownBody,
+    QuestionState,
+    TurnCapBody,
+    VerdictBody,
+)
+from service.research import deletions, imports, verdicts
+from service.studies import questions, studies
 from store.research import lists
+from store.studies.records import as_accepted
 from store.tokens import Role
 
 blueprint = APIBlueprint("questions_api", __name__, url_prefix="/api", tag="Questions")
@@ -19,7 +28,8 @@ blueprint = APIBlueprint("questions_api", __name__, url_prefix="/api", tag="Ques
 @blueprint.output(Created, status_code=201)
 def ask(body: AskBody) -> Created:
     """Ask a question"""
-    return Created(id=imports.ask(current.context(), body.study, body.question()))
+    question = body.question(studies.get(current.context(), body.study).settings.literal)
+    return Created(id=imports.ask(current.context(), body.study, question))
 
 
 @blueprint.get("/questions/<question_id>")
@@ -27,6 +37,35 @@ def ask(body: AskBody) -> Created:
 @blueprint.output(QuestionState)
 def question(question_id: str) -> QuestionState:
     """A question's status and answer"""
+    return _state(question_id)
+
+
+@blueprint.delete("/questions/<question_id>")
+@allow(Role.ADMIN)
+@blueprint.output(Done)
+def delete(question_id: str) -> Done:
+    """Delete a question and its tree"""
+    deletions.delete_question(current.context(), question_id)
+    return Done()
+
+
+@blueprint.post("/questions/<question_id>/known")
+@allow(Role.ADMIN)
+@blueprint.input(KnownBody, arg_name="body")
+@blueprint.output(QuestionState)
+def set_key(question_id: str, body: KnownBody) -> QuestionState:
+    """Change a question's known answer, and grade its answer again"""
+    verdicts.set_key(current.context(), question_id, as_accepted(body.known))
+    return _state(question_id)
+
+
+@blueprint.post("/questions/<question_id>/verdict")
+@allow(Role.ADMIN)
+@blueprint.input(VerdictBody, arg_name="body")
+@blueprint.output(QuestionState)
+def give_verdict(question_id: str, body: VerdictBody) -> QuestionState:
+    """Say whether an answer is right, over the study's rule"""
+    verdicts.give(current.context(), question_id, body.correct, body.revision)
     return _state(question_id)
 
 

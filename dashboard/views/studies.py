@@ -11,13 +11,15 @@ from flask.typing import ResponseReturnValue
 from dashboard import current
 from dashboard.access import allow
 from dashboard.bodies import MAX_BODY_BYTES
-from dashboard.research import filters
+from dashboard.research import filters, import_form
 from dashboard.research.lookups import study_of
 from dashboard.research.schemas import BrowseQuestions
 from dashboard.research.settings_form import SettingsForm
 from service.crowd import enrolment
-from service.research import exports, imports, question_files, reports, study_files
+from service.research import deletions, exports, imports, question_files, reports, study_files
+from service.research.wording import counted
 from service.studies import people, studies
+from store.database import new_id
 from store.errors import Conflict, Refused
 from store.research import figures, lists
 from store.studies.records import Study
@@ -34,7 +36,7 @@ MAX_UPLOAD_BYTES = question_files.MAX_FILE_BYTES + MAX_BODY_BYTES
 @blueprint.url_value_preprocessor
 def _allow_uploads(endpoint: str | None, _: object) -> None:
     """This runs before the CSRF check, which reads the body."""
-    if endpoint in ("studies.create_from_file", "studies.add_questions"):
+    if endpoint in ("studies.create_from_file", "studies.add_questions", "studies.preview_questions"):
         request.max_content_length = MAX_UPLOAD_BYTES
 
 
@@ -69,17 +71,19 @@ def create_from_file() -> ResponseReturnValue:
             raise Refused(
                 f"The study's file names {PurePath(name).name}. Choose that as the file of questions."
             )
-        return _upload("questions")
+        return import_form.upload("questions")
 
     try:
-        plan = study_files.read_plan(*_upload("study"), beside)
+        plan = study_files.read_plan(*import_form.upload("study"), beside, import_form.is_literal())
         if request.files.get("questions") and plan.batch is None:
-            plan = replace(plan, batch=_uploaded_questions())
+            plan = replace(plan, batch=import_form.batch())
         study = study_files.create(current.context(), plan)
     except Refused as refusal:
-        return _settings_page(SettingsForm.blank(), file_fault=str(refusal)), refusal.status
+        return _settings_page(
+            SettingsForm.blank(), file_fault=import_form.in_page_words(refusal)
+        ), refusal.status
     if plan.batch:
-        flash(plan.batch.report(), "good")
+        flash(import_form.in_page_words(plan.batch.report()), "good")
     return _to(".live", study.id)
 
 
@@ -167,11 +171,29 @@ def questions(study_id: str, query: BrowseQuestions) -> str:
 @allow(Role.ADMIN)
 def add_questions(study_id: str) -> ResponseReturnValue:
     try:
-        batch = _uploaded_questions() if request.files.get("questions") else _typed_questions()
-        batch.add_to(current.context(), study_id)
+        batch = import_form.batch()
+        batch.add_to(current.context(), study_id, request.form.get("token", ""))
     except Refused as refusal:
-        return _questions_page(study_id, BrowseQuestions(), str(refusal)), refusal.status
-    flash(batch.report(), "good")
+        return _questions_page(
+            study_id, BrowseQuestions(), import_form.in_page_words(refusal)
+        ), refusal.status
+    flash(import_form.in_page_words(batch.report()), "good")
+    return _to(".questions", study_id)
+
+
+@blueprint.post("/<study_id>/questions/preview")
+@allow(Role.ADMIN)
+def preview_questions(study_id: str) -> str:
+    return render_template("research/preview.html", preview=import_form.preview(study_of(study_id).settings))
+
+
+@blueprint.post("/<study_id>/imports/<import_id>/undo")
+@allow(Role.ADMIN)
+def undo_import(study_id: str, import_id: str) -> ResponseReturnValue:
+    flash(
+        f"Deleted {counted(deletions.undo_import(current.context(), study_id, import_id), 'question')}.",
+        "good",
+    )
     return _to(".questions", study_id)
 
 
@@ -185,28 +207,31 @@ def _questions_page(study_id: str, query: BrowseQuestions, fault: str = "") -> s
         query=query,
         fault=fault,
         suffixes=question_files.SUFFIXES,
+        token=new_id(),
+        imports=imports.listed(current.context(), study_id),
     )
-
-
-def _upload(field: str) -> tuple[str, bytes]:
-    if not (file := request.files.get(field)):
-        raise Refused(f"Choose the file of the {field} first.")
-    return file.filename or "", file.read()
-
-
-def _uploaded_questions() -> imports.Batch:
-    return imports.from_file(*_upload("questions"), literal="literal" in request.form)
-
-
-def _typed_questions() -> imports.Batch:
-    rows = question_files.read_rows("typed.txt", request.form.get("typed", "").encode())
-    return imports.gather("what you typed", rows, literal="literal" in request.form)
 
 
 @blueprint.get("/<study_id>/export")
 @allow(Role.ADMIN)
 def export(study_id: str) -> str:
     return render_template("research/export.html", study=study_of(study_id), tables=exports.TABLES)
+
+
+@blueprint.get("/<study_id>/delete")
+@allow(Role.ADMIN)
+def confirm_deletion(study_id: str) -> str:
+    context = current.context()
+    size, progress = deletions.size(context, study_id), figures.progress(context.db, study_id)
+    return render_template("research/delete.html", study=study_of(study_id), size=size, progress=progress)
+
+
+@blueprint.post("/<study_id>/delete")
+@allow(Role.ADMIN)
+def delete(study_id: str) -> ResponseReturnValue:
+    deletions.delete_study(current.context(), study_id)
+    flash("The study is deleted.", "good")
+    return redirect(url_for(".listed"), 303)
 
 
 @blueprint.get("/<study_id>/settings.json")

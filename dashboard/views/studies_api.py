@@ -10,15 +10,20 @@ from dashboard.access import allow
 from dashboard.research.schemas import (
     BrowseQuestions,
     CreatedMany,
+    Done,
+    ImportList,
     QuestionList,
     QuestionsBody,
+    Regraded,
+    RegradedList,
     SettingsChange,
+    Size,
     StudyList,
     StudyReport,
     StudyState,
 )
 from service.crowd import enrolment
-from service.research import exports, imports, reports, study_files
+from service.research import deletions, exports, imports, reports, study_files, verdicts
 from service.studies import studies
 from store.research import lists
 from store.studies.settings import StudySettings
@@ -63,6 +68,9 @@ def study(study_id: str) -> StudyReport:
         join_link=enrolment.join_link(context, study_id),
         questions=report.progress.questions,
         accuracy=report.progress.accuracy,
+        right=report.progress.right,
+        wrong=report.progress.wrong,
+        ungraded=report.progress.ungraded,
         people_present=report.summary.people_present,
         open_turns=report.summary.open_turns,
         stranded_turns=report.stranded,
@@ -80,6 +88,23 @@ def change(study_id: str, change: SettingsChange) -> StudyState:
     """Change some of a study's settings"""
     study_files.change(current.context(), study_id, change.model_dump(exclude_unset=True))
     return _state(study_id)
+
+
+@blueprint.delete("/<study_id>")
+@allow(Role.ADMIN)
+@blueprint.output(Done)
+def delete(study_id: str) -> Done:
+    """Delete a study and all that it holds"""
+    deletions.delete_study(current.context(), study_id)
+    return Done()
+
+
+@blueprint.get("/<study_id>/size")
+@allow(Role.ADMIN)
+@blueprint.output(Size)
+def size(study_id: str) -> Size:
+    """How much a study stores"""
+    return Size(bytes=deletions.size(current.context(), study_id))
 
 
 @blueprint.post("/<study_id>/pause")
@@ -107,7 +132,8 @@ def resume(study_id: str) -> StudyState:
 def add_questions(study_id: str, body: QuestionsBody) -> CreatedMany:
     """Add questions: all of them, or none"""
     places = [f"Question {number}" for number in range(1, len(body.questions) + 1)]
-    batch = imports.Batch("the request", [each.question() for each in body.questions], places)
+    literal = imports.is_literal(current.context(), study_id, body.literal)
+    batch = imports.Batch("the request", [each.question(literal) for each in body.questions], places)
     return CreatedMany(ids=batch.add_to(current.context(), study_id))
 
 
@@ -121,6 +147,48 @@ def listed_questions(study_id: str, query: BrowseQuestions) -> QuestionList:
         current.context().db, _state(study_id).id, query.page, query.q, query.status or None
     )
     return QuestionList.model_validate(page)
+
+
+@blueprint.get("/<study_id>/imports")
+@allow(Role.ADMIN)
+@blueprint.output(ImportList)
+def listed_imports(study_id: str) -> ImportList:
+    """A study's latest imports"""
+    return ImportList(items=imports.listed(current.context(), study_id))
+
+
+@blueprint.delete("/<study_id>/imports/<import_id>")
+@allow(Role.ADMIN)
+@blueprint.output(Done)
+def undo_import(study_id: str, import_id: str) -> Done:
+    """Delete the questions of an import"""
+    deletions.undo_import(current.context(), study_id, import_id)
+    return Done()
+
+
+@blueprint.post("/<study_id>/regrade/preview")
+@allow(Role.ADMIN)
+@blueprint.output(RegradedList)
+def preview_regrade(study_id: str) -> RegradedList:
+    """The verdicts that grading again would change"""
+    return _regraded(verdicts.preview(current.context(), study_id))
+
+
+@blueprint.post("/<study_id>/regrade")
+@allow(Role.ADMIN)
+@blueprint.output(RegradedList)
+def regrade(study_id: str) -> RegradedList:
+    """Grade the answers again, by the study's rule as it is now"""
+    return _regraded(verdicts.regrade(current.context(), study_id))
+
+
+def _regraded(changes: list[verdicts.Change]) -> RegradedList:
+    return RegradedList(
+        items=[
+            Regraded(id=each.question.id, before=each.question.correct, after=each.correct)
+            for each in changes
+        ]
+    )
 
 
 @blueprint.get("/<study_id>/export/<table>.<format>")

@@ -13,10 +13,18 @@ from hch.amplification.text import Piece, from_text, is_short, to_text
 from hch.commands import Commands
 from hch.effects import Call
 from hch.messages import MAX_WRITTEN, Message, Part
-from hch.turns import Turn
+from hch.turns import Form, Turn
+from hch.values import fingerprint
 
 WHICH_COMMAND = "Reply with the command to type on this screen, "
 REMEMBER = "remember"
+
+
+class Prepared(Form):
+    """Any text will do. The observation whose fingerprint is `of` comes with the message to show for it."""
+
+    of: str = ""
+    shown: Piece = Piece()
 
 
 class StatelessMeta(Agent[str]):
@@ -45,8 +53,11 @@ class StatelessMeta(Agent[str]):
         return replace(self, state=Message.of(*before, *exchange))
 
     def _question(self, observation: str, turn: Turn) -> Message:
-        text = from_text(observation)
-        in_pieces = any(isinstance(part, Piece) for part in text.parts)
+        if isinstance(turn.form, Prepared) and turn.form.of == fingerprint(observation):
+            text, in_pieces = turn.form.shown, False
+        else:
+            text = from_text(observation)
+            in_pieces = any(isinstance(part, Piece) for part in text.parts)
         parts: list[Part] = [WHICH_COMMAND] if isinstance(turn.form, Commands) else []
         parts += [text, ": a long text, in the pieces " if in_pieces else ": ", *text.parts]
         if self.state.parts:

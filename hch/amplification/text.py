@@ -50,6 +50,10 @@ def to_text(message: Message) -> str:
     return "".join(written)[:MAX_WRITTEN] + cut
 
 
+def has_brackets(text: str) -> bool:
+    return bool(_matched_brackets(text))
+
+
 def is_short(parts: Sequence[Part]) -> bool:
     return sum(map(_width, parts)) <= SHORT
 

@@ -10,10 +10,13 @@ import click
 )
 @click.option("--known", help="The right answer, to score against. No participant sees it.")
 @click.option(
-    "--context", "passage", type=click.File("rb"), help="A file of plain text, which goes behind pointers."
+    "--context", "passage", type=click.File("rb"), help="A file of plain text that the question is about."
 )
+@click.option("--literal/--no-literal", default=None, help="Brackets and #1 are ordinary text.")
 @click.option("--wait/--no-wait", default=True, help="With --no-wait, print the question's id and leave.")
-def command(text: str, study_id: str, known: str | None, passage: BinaryIO | None, wait: bool) -> None:
+def command(
+    text: str, study_id: str, known: str | None, passage: BinaryIO | None, literal: bool | None, wait: bool
+) -> None:
     """Put a question to HCH, wait, and print the answer.
 
     What stands in (brackets) goes behind a pointer. People answer in the browser, or with `parley work`.
@@ -25,7 +28,8 @@ def command(text: str, study_id: str, known: str | None, passage: BinaryIO | Non
 
     long_text = question_files.decoded("The context", question_files.read(passage)) if passage else None
     with connected(workers=wait) as context:
-        question_id = imports.ask(context, study_id, NewQuestion(text, known=known, context=long_text))
+        literal = imports.is_literal(context, study_id, literal)
+        question_id = imports.ask(context, study_id, NewQuestion(text, known, long_text, literal=literal))
         if not wait:
             click.echo(question_id)
             return

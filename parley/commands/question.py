@@ -5,7 +5,7 @@ question_id = click.argument("question_id", metavar="QUESTION")
 
 @click.group()
 def command() -> None:
-    """Follow, steer and cancel a question, by its id."""
+    """Follow, steer, grade and delete a question, by its id."""
 
 
 @command.command()
@@ -15,13 +15,14 @@ def show(question_id: str, ask_id: str | None) -> None:
     """Show a question's status and tree, with who or what gave the steps."""
     from parley.cluster import connected
     from parley.terminal.answers import printable, tree_lines
-    from service.research.wording import counted
+    from service.research.wording import VERDICTS, counted
     from service.studies import questions
 
     with connected(workers=False) as context:
         question = questions.get(context, question_id)
         tree = tree_lines(context, question, ask_id)
-    verdict = {True: ", right", False: ", wrong", None: ""}[question.correct]
+    is_judged = question.graded_by or (question.accepted and question.status == "answered")
+    verdict = f", {VERDICTS[question.correct]}" * bool(is_judged)
     revision = f", revision {question.revision}" * (question.revision > 1)
     click.echo(f"Status: {question.status}{verdict}, {counted(question.turns, 'turn')}{revision}")
     if question.answer is not None:
@@ -50,6 +51,46 @@ def cancel(question_id: str) -> None:
     with connected(workers=False) as context:
         questions.cancel(context, question_id)
     click.echo("The question is cancelled.")
+
+
+@command.command()
+@question_id
+@click.confirmation_option("--yes", "-y", prompt="The question and its tree go for good. Delete it?")
+def delete(question_id: str) -> None:
+    """Delete a question and its tree. People keep their time on it."""
+    from parley.cluster import connected
+    from service.research import deletions
+
+    with connected(workers=False) as context:
+        deletions.delete_question(context, question_id)
+    click.echo("The question is deleted.")
+
+
+@command.command()
+@question_id
+@click.argument("accepted", metavar="ANSWER...", nargs=-1, required=True)
+def known(question_id: str, accepted: tuple[str, ...]) -> None:
+    """Change a question's known answer, and grade its answer again."""
+    from parley.cluster import connected
+    from service.research import verdicts
+
+    with connected(workers=False) as context:
+        verdicts.set_key(context, question_id, accepted)
+    click.echo("The known answer is saved.")
+
+
+@command.command()
+@question_id
+@click.argument("verdict", type=click.Choice(["right", "wrong", "rule"], case_sensitive=False))
+def mark(question_id: str, verdict: str) -> None:
+    """Say that an answer is right or wrong, or leave that to the study's rule again."""
+    from parley.cluster import connected
+    from service.research import verdicts
+    from service.research.wording import VERDICTS
+
+    with connected(workers=False) as context:
+        question = verdicts.give(context, question_id, {"right": True, "wrong": False}.get(verdict))
+    click.echo(f"The answer is {VERDICTS[question.correct]}.")
 
 
 @command.command("raise-cap")

@@ -1,7 +1,11 @@
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from service.research.columns import Key
 
 study_id = click.argument("study_id", metavar="STUDY")
 file = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
@@ -9,7 +13,7 @@ file = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_
 
 @click.group()
 def command() -> None:
-    """Make, watch, steer and export studies. STUDY is a study's id, or `default`."""
+    """Make, watch, steer, export and delete studies. STUDY is a study's id, or `default`."""
 
 
 def _named(path: Path) -> tuple[str, bytes]:
@@ -39,26 +43,97 @@ def create(file: Path) -> None:
 @command.command("import")
 @study_id
 @file
-@click.option("--literal", is_flag=True, help="Brackets in the questions are ordinary text.")
+@click.option(
+    "--literal/--no-literal",
+    default=None,
+    help="Brackets and #1 in the questions are ordinary text. By default, as the study says.",
+)
+@click.option("--question", metavar="COLUMN", multiple=True, help="The column of the questions.")
+@click.option("--answer", metavar="COLUMN", multiple=True, help="That of the known answers.")
+@click.option(
+    "--choices", metavar="COLUMN", multiple=True, help="That of the choices. Repeat it for a column each."
+)
+@click.option("--context", metavar="COLUMN", multiple=True, help="That of the passages.")
+@click.option("--label", metavar="COLUMN", multiple=True, help="That of your own names for the questions.")
+@click.option(
+    "--key",
+    type=click.Choice(["from-0", "from-1", "letter", "text"], case_sensitive=False),
+    help="How a known answer points to its choice.",
+)
+@click.option(
+    "--no-header", is_flag=True, help="The first row is a question too. Columns are called 1, 2, ..."
+)
 @click.option("--dry-run", is_flag=True, help="Print the questions as they are read, and store nothing.")
-def import_questions(study_id: str, file: Path, literal: bool, dry_run: bool) -> None:
-    """Add the questions of a CSV, JSON lines or plain text file: all of them, or none."""
+def import_questions(
+    study_id: str,
+    file: Path,
+    literal: bool | None,
+    key: "Key | None",
+    no_header: bool,
+    dry_run: bool,
+    **named: tuple[str, ...],
+) -> None:
+    """Add the questions of a CSV, TSV, .xlsx, JSON or plain text file: all of them, or none.
+
+    Columns with the usual names need no flag. An empty name, as in --answer "", leaves that part out.
+    """
     import json
 
     from parley.cluster import connected
     from service.research import imports
+    from service.research.columns import Naming
     from service.studies import studies
 
-    batch = imports.from_file(*_named(file), literal=literal)
+    columns = {part: tuple(filter(None, names)) for part, names in named.items() if names}
     with connected(workers=False) as context:
+        literal = imports.is_literal(context, study_id, literal)
+        batch = imports.from_file(*_named(file), literal=literal, naming=Naming(columns, key, not no_header))
         if not dry_run:
             batch.add_to(context, study_id)
             click.echo(batch.report())
             return
         batch.check(studies.get(context, study_id).settings)
     for each in batch.questions:
-        row = {"question": each.text, "answer": each.known, "context": each.context, "label": each.label}
-        click.echo(json.dumps({key: cell for key, cell in row.items() if cell}, ensure_ascii=False))
+        row = {"question": each.text, "choices": each.choices, "answer": each.known}
+        row |= {"context": each.context, "label": each.label}
+        click.echo(json.dumps({name: cell for name, cell in row.items() if cell}, ensure_ascii=False))
+
+
+@command.command("undo-import")
+@study_id
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+def undo_import(study_id: str, yes: bool) -> None:
+    """Delete the questions of the latest import, with their answers."""
+    from parley.cluster import connected
+    from parley.terminal.answers import printable
+    from service.research import deletions, imports
+    from service.research.wording import counted
+
+    with connected(workers=False) as context:
+        if not (latest := next(iter(imports.listed(context, study_id)), None)):
+            raise click.ClickException("This study has no import to undo.")
+        if not yes:
+            click.confirm(f"Delete the questions from {printable(latest.source)}, for good?", abort=True)
+        click.echo(f"Deleted {counted(deletions.undo_import(context, study_id, latest.id), 'question')}.")
+
+
+@command.command()
+@study_id
+@click.option("--yes", "-y", is_flag=True, help="Make the changes. Without it they are only shown.")
+def regrade(study_id: str, yes: bool) -> None:
+    """Grade the answers again, by the study's rule as it is now. Your own verdicts stand."""
+    from parley.cluster import connected
+    from parley.terminal import studies
+    from service.research import verdicts
+    from service.research.wording import counted
+
+    with connected(workers=False) as context:
+        changes = (verdicts.regrade if yes else verdicts.preview)(context, study_id)
+    studies.show_changes(changes)
+    count = counted(len(changes), "verdict")
+    click.echo(
+        f"Changed {count}." if yes else f"{count} would change." + " Pass --yes to go on." * bool(changes)
+    )
 
 
 @command.command("list")
@@ -118,6 +193,21 @@ def resume(study_id: str) -> None:
     with connected(workers=False) as context:
         studies.resume(context, study_id)
     click.echo("The study goes on.")
+
+
+@command.command()
+@study_id
+@click.confirmation_option(
+    "--yes", "-y", prompt="Its questions, memo and people go for good. Delete the study?"
+)
+def delete(study_id: str) -> None:
+    """Delete a study and all that it holds. If this is cut off, the cluster goes on with it."""
+    from parley.cluster import connected
+    from service.research import deletions
+
+    with connected(workers=False) as context:
+        deletions.delete_study(context, study_id)
+    click.echo("The study is deleted.")
 
 
 @command.command("empty-memo")

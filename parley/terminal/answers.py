@@ -7,6 +7,7 @@ import click
 from rich.console import Console
 from rich.text import Text
 
+from hch.messages import unescape
 from parley.terminal.waiting import watch
 from service.context import Context
 from service.research.wording import clipped, counted
@@ -49,16 +50,17 @@ def tree_lines(context: Context, question: Question, ask_id: str | None = None) 
     top = trees.get(context.db, ask_id or root_id(question.id, question.revision))
     if ask_id and (top is None or top.question != question.id):
         raise click.ClickException(f"This question's tree has no ask {ask_id}.")
-    return list(_lines(trees.outline(context.db, top, levels_above=0), "")) if top else []
+    return list(_lines(trees.outline(context.db, top, levels_above=0), "", question)) if top else []
 
 
-def _lines(branch: trees.Branch, indent: str) -> Iterator[str]:
+def _lines(branch: trees.Branch, indent: str, question: Question) -> Iterator[str]:
     ask = branch.ask
     outcome = f"-> {clipped(ask.reply or '', 60)}" if ask.state == "answered" else f"... {ask.state}"
     sources = ", ".join(f"{name} {count:,}" for name, count in sorted(branch.sources.items(), reverse=True))
     line = f"{clipped(ask.text, 80)} {outcome}" + f"  [{sources}]" * bool(sources)
+    line = unescape(line) if question.literal and (ask.parent or question.on_messages) else line
     yield indent + printable(" ".join(line.splitlines()))
     for child in branch.children:
-        yield from _lines(child, indent + "  ")
+        yield from _lines(child, indent + "  ", question)
     if branch.left_out:
         yield f"{indent}  {branch.left_out:,} more: --ask {ask.id}"

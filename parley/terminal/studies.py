@@ -9,8 +9,9 @@ from dashboard.layout import duration
 from parley.terminal.answers import printable
 from service.context import Context
 from service.crowd import enrolment
-from service.research import reports
-from service.research.wording import percent
+from service.research import deletions, reports
+from service.research.verdicts import Change
+from service.research.wording import VERDICTS, clipped, megabytes, percent
 from service.studies import studies
 from store.research import figures
 
@@ -40,18 +41,27 @@ def show(context: Context, study_id: str) -> None:
     wait = f", the oldest for {duration(summary.longest_wait)}" * bool(summary.open_turns)
     stranded = f"; nobody present may take {report.stranded:,}" * bool(report.stranded)
     scored = progress.right + progress.wrong
+    ungraded = f"; {progress.ungraded:,} ungraded" * bool(progress.ungraded)
     lines = {
         "Study": printable(study.settings.name) + " (paused)" * study.paused,
         "Link": link_of(context, study_id),
         "Questions": statuses or "none",
-        "Accuracy": f"{percent(progress.accuracy)} of {scored:,} with a known answer",
+        "Accuracy": f"{percent(progress.accuracy)} of {scored:,} with a known answer" + ungraded,
         "Open turns": f"{summary.open_turns:,}{wait}{stranded}",
         "Turns given": ", ".join(f"{source} {report.turns[source]:,}" for source in figures.SOURCES),
         "People": f"{summary.people_present:,} present, {report.human_minutes:,.1f} minutes of work",
+        "Stored": f"{megabytes(deletions.size(context, study_id))}, before compression",
     }
     for label, text in lines.items():
         click.echo(f"{label + ':':<13}{text}")
     _show_people(context, study_id)
+
+
+def show_changes(changes: list[Change]) -> None:
+    for each in changes:
+        before, after = (VERDICTS[correct] for correct in (each.question.correct, each.correct))
+        answer = printable(clipped(" ".join((each.question.plain_answer or "").split()), 60))
+        click.echo(f"{each.question.id}  {before} -> {after}  {answer}")
 
 
 def _show_people(context: Context, study_id: str) -> None:

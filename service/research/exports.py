@@ -5,16 +5,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from hch.messages import unescape
 from service.context import Context
 from service.crowd import enrolment
 from service.research.reports import roster
 from service.spreadsheets import csv_chunks
 from service.studies import studies
+from service.studies.openings import has_escapes
 from store.database import Document
 from store.errors import NotFound
 from store.research import dumps
 
 MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
+
+_KEPT = "imported_"
 
 # JSON allows these unescaped, and some readers split lines at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -27,10 +31,18 @@ class Export:
     about: str
     documents: Callable[[Context, str], Iterator[Document]]
     columns: str
+    escaped: str = ""
+    """The fields that are in the syntax of messages. A literal question's rows have them as written."""
 
     @property
     def fields(self) -> dict[str, str]:
         return {each.split("=")[0]: each.split("=")[-1] for each in self.columns.split()}
+
+
+def _questions(context: Context, study_id: str) -> Iterator[Document]:
+    for question in dumps.questions(context.db, study_id):
+        kept = {_KEPT + each["name"]: json.loads(each["json"]) for each in question.get("columns", ())}
+        yield {"literal": False, **question, "choices": question.get("choices") or None, **kept}
 
 
 def _people(context: Context, study_id: str) -> Iterator[Document]:
@@ -46,27 +58,30 @@ def _payments(context: Context, study_id: str) -> Iterator[Document]:
 
 TABLES = {
     "questions": Export(
-        "A row for each question: its answer, whether that is right, and its earlier revisions.",
-        lambda context, study_id: dumps.questions(context.db, study_id),
+        "A row for each question: its answer, whether that is right and who said so, and your own columns.",
+        _questions,
         "question=_id label text context known_answer=known status answer correct reason turns revision "
-        "earlier_revisions=earlier created finished",
+        "earlier_revisions=earlier created finished graded_by literal choices",
     ),
     "trees": Export(
         "A row for each ask in each revision of each question, with its parent and its reply.",
         lambda context, study_id: dumps.asks(context.db, study_id),
         "question revision ask=_id parent depth fork index text status=state reply turns created finished",
+        escaped="text reply",
     ),
     "steps": Export(
         "A row for each action in those trees, and who or what gave it.",
         lambda context, study_id: dumps.steps(context.db, study_id),
         "question revision ask position kind screen=observation action source participants=authors entries "
         "by explanation at",
+        escaped="observation action",
     ),
     "turns": Export(
         "A row for each turn that a person took: what they saw, what they did, and how long it took.",
         lambda context, study_id: dumps.claims(context.db, study_id),
         "turn question participant kind transcript action outcome started ended seconds mistakes gold "
         "correct agreed flag note retraction",
+        escaped="transcript action",
     ),
     "people": Export(
         "A row for each participant, under their pseudonym: time, accuracy and agreement.",
@@ -89,15 +104,42 @@ def export(context: Context, study_id: str, table: str, format: str = "csv") -> 
         raise NotFound(
             f"The tables are {', '.join(TABLES)}, and the formats are {' and '.join(MEDIA_TYPES)}."
         )
-    studies.get(context, study_id)
-    fields = TABLES[table].fields
+    study, fields = studies.get(context, study_id), TABLES[table].fields
+    documents = TABLES[table].documents(context, study_id)
+    for name in dumps.kept_columns(context.db, study_id) if table == "questions" else ():
+        column = name
+        while column in fields:
+            column = _KEPT + column
+        fields[column] = _KEPT + name
+    if TABLES[table].escaped and has_escapes(study.settings):
+        documents = _as_written(
+            documents, TABLES[table].escaped.split(), dumps.literal_questions(context.db, study_id)
+        )
     rows = (
-        {column: _plain(document.get(field)) for column, field in fields.items()}
-        for document in TABLES[table].documents(context, study_id)
+        {
+            column: document.get(field) if field.startswith(_KEPT) else _plain(document.get(field))
+            for column, field in fields.items()
+        }
+        for document in documents
     )
     if format == "jsonl":
         return (_json(row) + "\n" for row in rows)
     return csv_chunks(list(fields), ([_cell(value) for value in row.values()] for row in rows))
+
+
+def _as_written(
+    documents: Iterator[Document], fields: list[str], literal: dict[str, bool]
+) -> Iterator[Document]:
+    """At the top of its tree, an agent on text has no escapes to undo."""
+    for document in documents:
+        on_messages = literal.get(document.get("question") or "")
+        if on_messages or (on_messages is False and document.get("depth") != 0):
+            document |= {name: _unescaped(document.get(name)) for name in fields}
+        yield document
+
+
+def _unescaped(value: str | list[str] | None) -> object:
+    return list(map(unescape, value)) if isinstance(value, list) else value and unescape(value)
 
 
 def _plain(value: object) -> object:
@@ -111,4 +153,4 @@ def _json(value: object) -> str:
 
 
 def _cell(value: object) -> object:
-    return _json(value) if isinstance(value, list | bool) else value
+    return _json(value) if isinstance(value, list | dict | bool) else value

@@ -1,100 +1,144 @@
 """Brings questions into a study: all of them, or none and a message that names the bad rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain, islice
 
-from hch.messages import escape
+from hch.amplification.text import has_brackets
+from hch.values import fingerprint
 from service.context import Context
-from service.research.question_files import Row, read_rows
+from service.research import checks, columns, shapes
+from service.research.columns import Naming, Roles, Row
+from service.research.question_files import read_rows
 from service.research.wording import clipped, counted
 from service.studies import questions, studies
+from store.database import new_id
 from store.errors import Refused
+from store.research import imports as stored
+from store.research.imports import Import
+from store.studies import questions as stored_questions
 from store.studies.records import NewQuestion
 from store.studies.settings import StudySettings
 
 MAX_FAULTS_SHOWN = 10
+ROWS_SAMPLED = 100
+USUAL = Naming()
 
 
 @dataclass
 class Batch:
-    """The questions of one file, where each stood in it, and the columns that mean nothing to Parley."""
+    """Questions that go in together, where each stood in its file, and how that was read."""
 
     source: str
     questions: list[NewQuestion] = field(default_factory=list)
     places: list[str] = field(default_factory=list)
-    ignored: set[str] = field(default_factory=set)
+    notes: dict[str, None] = field(default_factory=dict)
+
+    def __add__(self, other: "Batch") -> "Batch":
+        places = [f"{place} of {each.source}" for each in (self, other) for place in each.places]
+        source = f"{self.source} and {other.source}"
+        return Batch(source, self.questions + other.questions, places, self.notes | other.notes)
 
     def check(self, settings: StudySettings) -> None:
-        faults: list[str] = []
-        start = 0
-        while len(faults) < MAX_FAULTS_SHOWN:
-            try:
-                questions.check(settings, self.questions[start:])
-                break
-            except questions.BadQuestion as bad:
-                start += bad.index + 1
-                faults.append(f"{self.places[start - 1]}: {bad.cause}")
+        found = list(islice(checks.faults(settings, self.questions), MAX_FAULTS_SHOWN))
+        faults = [f"{self.places[bad.index]}: {bad.cause}" for bad in found]
         if faults:
-            raise _refusal(self.source, faults)
+            raise _refusal(self.source, faults + [checks.AS_TEXT] * any(bad.of_syntax for bad in found))
 
-    def add_to(self, context: Context, study_id: str) -> list[str]:
-        try:
-            return questions.add(context, study_id, self.questions)
-        except questions.BadQuestion:
-            self.check(
-                studies.get(context, study_id).settings
-            )  # To name every bad row, and not the first alone.
-            raise
+    def add_to(self, context: Context, study_id: str, token: str = "") -> list[str]:
+        """Added again with the same `token`, the same questions are there once."""
+        db, study = context.db, studies.get(context, study_id)
+        self.check(study.settings)
+        key = (
+            fingerprint(token + "".join(fingerprint(repr(each)) for each in self.questions))
+            if token
+            else new_id()
+        )
+        begun = stored.begin(db, study_id, key, clipped(self.source, checks.MAX_LABEL), len(self.questions))
+        rows = stored_questions.draft(study, self.questions, begun.id, begun.created)
+        if not begun.whole:
+            stored_questions.add(db, rows)
+            stored.finish(db, study_id, begun.id)
+        return [row["_id"] for row in rows]
+
+    def summary(self) -> str:
+        count, known = len(self.questions), sum(each.known is not None for each in self.questions)
+        said = [f"{counted(count, 'question')}, {known:,} with a known answer.", *self.notes]
+        if kept := {name: None for each in self.questions for name in each.columns}:
+            said.append(f"Kept for the export: {clipped(', '.join(kept), 300)}.")
+        if pointed := sum(not each.literal and has_brackets(each.text) for each in self.questions):
+            said.append(f"{counted(pointed, 'row')} got pointers from brackets. {checks.AS_TEXT}")
+        return " ".join(said)
 
     def report(self) -> str:
-        count, known = len(self.questions), sum(each.known is not None for each in self.questions)
-        ignored = (
-            f" Ignored columns: {clipped(', '.join(sorted(self.ignored)), 300)}." if self.ignored else ""
-        )
-        return f"Imported {counted(count, 'question')}, {known:,} with a known answer.{ignored}"
+        return f"Imported {self.summary()}"
 
 
 def ask(context: Context, study_id: str, question: NewQuestion) -> str:
     try:
         [question_id] = questions.add(context, study_id, [question])
-    except questions.BadQuestion as bad:
-        raise Refused(bad.cause) from bad
+    except checks.BadQuestion as bad:
+        raise Refused(bad.cause + f" {checks.AS_TEXT}" * bad.of_syntax) from bad
     return question_id
 
 
-def from_file(name: str, data: bytes, *, literal: bool = False) -> Batch:
-    return gather(name, read_rows(name, data), literal=literal)
+def listed(context: Context, study_id: str) -> list[Import]:
+    """The latest first."""
+    return stored.listed(context.db, studies.get(context, study_id).id)
 
 
-def gather(source: str, rows: Iterable[Row], *, literal: bool = False) -> Batch:
-    """With `literal`, brackets and pointers in a question stand for themselves."""
-    batch, faults = Batch(source), []
-    for row in rows:
-        if fault := _fault(row):
-            faults.append(f"{row.place}: {fault}")
-        else:
-            batch.questions.append(_question(row.cells, literal))
-            batch.places.append(row.place)
-            batch.ignored |= row.ignored
-        if len(batch.questions) > questions.MAX_AT_ONCE:
-            raise _refusal(source, [f"The limit is {questions.MAX_AT_ONCE:,} questions at a time. Split it."])
-        if len(faults) == MAX_FAULTS_SHOWN:
-            break
+def is_literal(context: Context, study_id: str, given: bool | None) -> bool:
+    return studies.get(context, study_id).settings.literal if given is None else given
+
+
+def from_file(name: str, data: bytes, *, literal: bool = False, naming: Naming = USUAL) -> Batch:
+    return gather(name, read_rows(name, data, naming), literal=literal, naming=naming)
+
+
+def gather(source: str, rows: Iterator[Row], *, literal: bool = False, naming: Naming = USUAL) -> Batch:
+    """With `literal`, a question is kept as it is written, and its brackets stand for themselves."""
+    batch = Batch(source)
+    try:
+        faults = list(islice(_fill(batch, rows, literal, naming), MAX_FAULTS_SHOWN))
+    except Refused as refusal:
+        faults = [str(refusal)]
     if faults or not batch.questions:
         raise _refusal(source, faults or ["It holds no questions."])
     return batch
 
 
-def _fault(row: Row) -> str:
-    if any("\0" in cell for cell in row.cells.values()):
-        return "it holds a NUL character, so this is not UTF-8 text."
-    return row.fault or ("" if row.cells.get("question") else "it has no question.")
+def headings(rows: Iterable[Row]) -> list[str]:
+    return list({heading: None for row in rows for heading in row.cells})
 
 
-def _question(cells: dict[str, str], literal: bool) -> NewQuestion:
-    text = escape(cells["question"]) if literal else cells["question"]
-    known, context, label = (cells.get(column) or None for column in ("answer", "context", "label"))
-    return NewQuestion(text, known=known, context=context, label=label)
+def _fill(batch: Batch, rows: Iterator[Row], literal: bool, naming: Naming) -> Iterator[str]:
+    """Gives the faults."""
+    top = list(islice(rows, ROWS_SAMPLED))
+    if headings(top):
+        columns.check(headings(top), naming)
+    roles_of, seen = cache(lambda names: columns.roles(names, naming)), set[str]()
+    for count, row in enumerate(chain(top, rows), 1):
+        if count > checks.MAX_AT_ONCE:
+            raise Refused(f"The limit is {checks.MAX_AT_ONCE:,} questions at a time. Split it.")
+        seen.update(row.cells)
+        if len(seen) > columns.MAX_COLUMNS:
+            raise Refused(f"It has over {columns.MAX_COLUMNS:,} columns, which is the limit.")
+        roles = roles_of(tuple(row.cells))
+        try:
+            if row.fault:
+                raise Refused(row.fault)
+            batch.questions.append(shapes.question(row.cells, roles, naming, literal))
+        except Refused as refusal:
+            yield f"{row.place}: {refusal}"
+        batch.places.append(row.place)
+        batch.notes |= dict.fromkeys(filter(None, [row.note, _doubt(roles, naming)]))
+
+
+def _doubt(roles: Roles, naming: Naming) -> str:
+    """A label may be a name or an answer, so the user is told which it was taken for."""
+    taken = "answer" not in naming.columns and "label" in map(columns.plain, roles.get("answer", ()))
+    return "The column label was read as the known answer." * taken
 
 
 def _refusal(source: str, faults: list[str]) -> Refused:

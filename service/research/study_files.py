@@ -21,7 +21,7 @@ from store.studies.settings import StudySettings
 Model = TypeVar("Model", bound=BaseModel)
 
 _PARSERS: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".json": pydantic_core.from_json}
-_CHOICES = ("routing", "assignment")
+_CHOICES = ("routing", "assignment", "context", "grading")
 
 
 class _Gold(BaseModel):
@@ -33,7 +33,6 @@ class _Gold(BaseModel):
 
 class _StudyFile(StudySettings):
     questions: Any = None
-    literal: bool = False
     gold: tuple[_Gold, ...] = ()
 
 
@@ -46,17 +45,25 @@ class Plan:
     gold: tuple[GoldTurn, ...] = ()
 
 
-def read_plan(name: str, data: bytes, beside: Callable[[str], tuple[str, bytes]]) -> Plan:
-    """`beside` gives the name and content of the file of questions that the study's file names."""
+def read_plan(
+    name: str, data: bytes, beside: Callable[[str], tuple[str, bytes]], literal: bool = False
+) -> Plan:
+    """`beside` gives the name and content of the file of questions that the study's file names.
+
+    `literal` holds for those questions if the study's file does not say.
+    """
     written = _validated(_StudyFile, _parsed(name, data), f"{name}: ")
     settings = StudySettings(**{key: getattr(written, key) for key in StudySettings.model_fields})
+    literal = written.literal if "literal" in written.model_fields_set else literal
     match written.questions:
         case None | []:
             batch = None
         case str(other):
-            batch = imports.from_file(*beside(other), literal=written.literal)
+            batch = imports.from_file(*beside(other), literal=literal)
         case list(listed):
-            batch = imports.gather(name, question_files.listed_rows(listed), literal=written.literal)
+            batch = imports.gather(
+                name, question_files.listed_rows(listed, imports.USUAL), literal=written.literal
+            )
         case _:
             raise Refused(f"{name}: questions must be the name of a file, or a list.")
     return Plan(settings, batch, tuple(GoldTurn(each.transcript, each.accepted) for each in written.gold))

@@ -3,12 +3,17 @@
 import re
 
 MAX_ASIDE = 24
+VERDICTS = {True: "right", False: "wrong", None: "ungraded"}
 
 _BRACKET = re.compile(r"\\.|[()]")
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 10**6:,.1f} MB" if size >= 10**5 else "under 0.1 MB"
 
 
 def percent(share: float | None) -> str:

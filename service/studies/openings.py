@@ -1,15 +1,73 @@
-"""What the first agent of a question is shown."""
+"""What the first agent of a question is shown.
 
-from hch.amplification.text import from_text
+Screens are the memo's keys. So a question that is not literal and has no choices, with its context behind
+bare pointers, must open as it always has.
+"""
+
+import re
+from collections.abc import Callable
+from string import ascii_uppercase as LETTERS
+
+from hch.amplification.meta import Prepared
+from hch.amplification.outlines import outline, paragraphs
+from hch.amplification.text import Piece, from_text
 from hch.commands import parse_message
-from hch.messages import Message
+from hch.expressions import parse_agent
+from hch.history import History
+from hch.messages import Message, Part, show
+from hch.turns import Turn
+from hch.values import fingerprint
+from store.studies.records import NewQuestion
+from store.studies.settings import ContextShown, StudySettings
 
 
-def as_message(text: str, context: str | None) -> Message:
-    question = parse_message(text)
-    return Message.of(*question.parts, " Context: ", from_text(context)) if context else question
+def opening(question: NewQuestion, shown: ContextShown, on_messages: bool) -> tuple[Message | str, Turn]:
+    """For an agent on text the turn holds a message too, which `Meta` shows where it would make its own."""
+    if on_messages:
+        return Message.of(*_parts(question, shown, parse_message)), Turn()
+    if not (question.literal or question.choices or (question.context and shown != "pointers")):
+        return f"{question.text} Context: ({question.context})" if question.context else question.text, Turn()
+    text = as_text(question)
+    message = Piece(Message.of(*_parts(question, shown, from_text)).parts)
+    return text, Turn(form=Prepared(fingerprint(text), message))
 
 
-def as_text(text: str, context: str | None) -> str:
-    """`Meta` puts what stands in brackets behind a pointer."""
-    return f"{text} Context: ({context})" if context else text
+def screen(question: NewQuestion, settings: StudySettings) -> str:
+    """The question as its first participant will see it, in the syntax of a screen."""
+    shown, turn = opening(question, settings.context, parse_agent(settings.agent).on_messages)
+    if isinstance(shown, str) and has_escapes(settings):
+        shown = turn.form.shown if isinstance(turn.form, Prepared) else from_text(shown)
+    return show([Message.of(shown) if isinstance(shown, str) else shown], History())[0]
+
+
+def has_escapes(settings: StudySettings) -> bool:
+    """Whether people work inside HCH, where screens are in the syntax of messages."""
+    return bool(re.search("hch|amplify|alba", settings.agent, re.IGNORECASE))
+
+
+def as_text(question: NewQuestion) -> str:
+    return question.text + _choices(question) + (_whole(question.context) if question.context else "")
+
+
+def _parts(question: NewQuestion, shown: ContextShown, read: Callable[[str], Message]) -> list[Part]:
+    parts = [*([question.text] if question.literal else read(question.text).parts), _choices(question)]
+    if not question.context:
+        return parts
+    if shown == "whole":
+        return [*parts, _whole(question.context)]
+    caption = "\nContext: " if question.choices else " Context: "
+    if shown == "pointers":
+        bare = outline(question.context, captions=False) if question.literal else from_text(question.context)
+        return [*parts, caption, bare]
+    passage = outline(question.context)
+    if len(paragraphs(question.context)) == 1:
+        return [*parts, caption, passage]
+    return [*parts, "\n\nContext: ", passage, "\n", *passage.parts]
+
+
+def _choices(question: NewQuestion) -> str:
+    return "".join(f"\n{letter}) {each}" for letter, each in zip(LETTERS, question.choices, strict=False))
+
+
+def _whole(context: str) -> str:
+    return f"\n\nContext:\n{context}"

@@ -2,32 +2,14 @@
 
 from collections.abc import Sequence
 
-from hch.commands import parse_message
-from hch.errors import Mistake
-from hch.expressions import parse_agent
-from hch.grammar import MAX_LENGTH
-from hch.messages import MAX_WRITTEN
 from service.context import Context
-from service.studies.openings import as_text
-from service.studies.texts import check_text
+from service.research.checks import BadQuestion, check
+from store.database import new_id
 from store.errors import Conflict, Refused
 from store.studies import asks, questions, studies
 from store.studies.records import NewQuestion, Question
-from store.studies.settings import MAX_TURN_CAP, StudySettings
+from store.studies.settings import MAX_TURN_CAP
 from store.studies.tables import ASKS, QUESTIONS, TURNS
-
-MAX_AT_ONCE = 100_000
-MAX_KNOWN = 100_000
-MAX_LABEL = 200
-
-
-class BadQuestion(Refused):
-    """One of several questions cannot be asked. `index` counts from 0."""
-
-    def __init__(self, index: int, cause: str) -> None:
-        super().__init__(f"Question {index + 1}: {cause}")
-        self.index = index
-        self.cause = cause
 
 
 def ask(context: Context, text: str, study_id: str = studies.DEFAULT) -> str:
@@ -39,36 +21,9 @@ def ask(context: Context, text: str, study_id: str = studies.DEFAULT) -> str:
 
 def add(context: Context, study_id: str, new: Sequence[NewQuestion]) -> list[str]:
     """Ask all of some questions or, whatever goes wrong, none."""
-    db = context.db
-    study = studies.get(db, study_id)
+    study = studies.get(context.db, study_id)
     check(study.settings, new)
-    rows = questions.draft(db, study, new)
-    if len(rows) > 1:
-        batch = questions.stage(db, rows)
-        studies.accept_batch(db, study_id, batch)
-        for _ in questions.unstage(db, batch):
-            pass  # The study's job would do it too, but the caller expects to find them at once.
-    else:
-        QUESTIONS.add(db, rows)
-    return [row["_id"] for row in rows]
-
-
-def check(settings: StudySettings, new: Sequence[NewQuestion]) -> None:
-    if len(new) > MAX_AT_ONCE:
-        raise Refused(f"There are {len(new):,} questions, and the limit is {MAX_AT_ONCE:,} at a time.")
-    on_messages = parse_agent(settings.agent).on_messages
-    for index, each in enumerate(new):
-        try:
-            check_text("The question", each.text, MAX_LENGTH)
-            check_text("The known answer", each.known or "", MAX_KNOWN)
-            check_text("The label", each.label or "", MAX_LABEL)
-            check_text("With its context, the question", as_text(each.text, each.context), MAX_WRITTEN)
-            if not each.text.strip():
-                raise Refused("The question is empty.")
-            if on_messages:
-                parse_message(each.text)
-        except (Refused, Mistake) as error:
-            raise BadQuestion(index, str(error)) from None
+    return questions.add(context.db, questions.draft(study, new, new_id(), context.db.now()))
 
 
 def get(context: Context, question_id: str) -> Question:

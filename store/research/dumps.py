@@ -7,6 +7,7 @@ from store.database import Database, Document, Table
 from store.research.lists import IN_ORDER
 from store.research.trees import summary_of
 from store.studies import values
+from store.studies.records import is_on_messages
 from store.studies.tables import ASKS, CLAIMS, QUESTIONS, STEPS, TURNS
 
 BATCH = 500
@@ -14,6 +15,19 @@ BATCH = 500
 
 def questions(db: Database, study_id: str) -> Iterator[Document]:
     yield from db[QUESTIONS].find({"study": study_id}, sort=IN_ORDER, batch_size=BATCH)
+
+
+def kept_columns(db: Database, study_id: str) -> list[str]:
+    """The other columns of the files that questions came from, in the order in which they came."""
+    by_names = {"$group": {"_id": "$columns.name", "first": {"$min": "$rank"}}}
+    stages: list[Document] = [{"$match": {"study": study_id}}, by_names, {"$sort": {"first": 1}}]
+    return list({name: None for each in db[QUESTIONS].aggregate(stages) for name in each["_id"] or ()})
+
+
+def literal_questions(db: Database, study_id: str) -> dict[str, bool]:
+    """For each, whether its own agent is on messages."""
+    found = db[QUESTIONS].find({"study": study_id, "literal": True}, ["agent"])
+    return {each["_id"]: is_on_messages(each["agent"]) for each in found}
 
 
 def asks(db: Database, study_id: str) -> Iterator[Document]:

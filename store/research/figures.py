@@ -18,11 +18,15 @@ _MINUTE = timedelta(minutes=1)
 
 @dataclass(frozen=True)
 class Progress:
-    """`right` and `wrong` count the answered questions that have a known answer."""
+    """`right` and `wrong` count the answers that have a verdict."""
 
     questions: Counter[Status]
     right: int
     wrong: int
+
+    @property
+    def ungraded(self) -> int:
+        return self.questions["answered"] - self.right - self.wrong
 
     @property
     def accuracy(self) -> float | None:

@@ -9,15 +9,18 @@ from typing import Literal
 from store.database import Database, Document
 from store.research.pages import PAGE_SIZE, Page, containing, page_of
 from store.studies import values
-from store.studies.records import Flag, Question, Status, Study
+from store.studies.records import WITHOUT_BULK, Flag, Question, Status, Study
 from store.studies.tables import CLAIMS, PARTICIPANTS, QUESTIONS, RETRACTIONS, TURNS
 from store.writes import read
 
 IN_ORDER = [("created", 1), ("number", 1)]
-Shown = Literal[Status, "wrong"]
+Shown = Literal[Status, "wrong", "ungraded"]
 
 _MOST_USED = [("uses", -1), ("_id", 1)]
-_WITHOUT_BULK = {"context": 0, "earlier": 0}
+_VERDICTS: dict[str, Document] = {
+    "wrong": {"correct": False},
+    "ungraded": {"status": "answered", "correct": None},
+}
 _question = partial(read, Question)
 
 
@@ -28,6 +31,7 @@ class Revision:
     answer: str | None
     correct: bool | None
     turns: int
+    graded_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -79,18 +83,18 @@ class Retraction:
 def questions(
     db: Database, study_id: str, page: int = 1, words: str = "", shown: Shown | None = None
 ) -> Page[Question]:
-    state = {"correct": False} if shown == "wrong" else {"status": shown} if shown else {}
-    query = {"study": study_id, **state, **containing(words, "text", "answer", "label")}
-    return page_of(db[QUESTIONS].find(query, _WITHOUT_BULK, sort=IN_ORDER), page, _question)
+    state = _VERDICTS.get(shown, {"status": shown}) if shown else {}
+    query = {"study": study_id, **state, **containing(words, "text", "answer", "label", "choices")}
+    return page_of(db[QUESTIONS].find(query, WITHOUT_BULK, sort=IN_ORDER), page, _question)
 
 
 def latest_questions(db: Database, page: int = 1) -> Page[Question]:
-    return page_of(db[QUESTIONS].find({}, _WITHOUT_BULK, sort=[("created", -1)]), page, _question)
+    return page_of(db[QUESTIONS].find({}, WITHOUT_BULK, sort=[("created", -1)]), page, _question)
 
 
 def some_questions(db: Database, ids: Iterable[str]) -> list[Question]:
     """The first page of these."""
-    found = db[QUESTIONS].find({"_id": {"$in": list(ids)}}, _WITHOUT_BULK, sort=IN_ORDER, limit=PAGE_SIZE)
+    found = db[QUESTIONS].find({"_id": {"$in": list(ids)}}, WITHOUT_BULK, sort=IN_ORDER, limit=PAGE_SIZE)
     return list(map(_question, found))
 
 
@@ -110,7 +114,8 @@ def memo(
 ) -> Page[MemoRow]:
     """The latest first, or else the most used. With the memo off, the actions that it would have held."""
     query: Document = {"study": study.id, "memo": study.memo if study.settings.memo else None}
-    query |= {"settled": {"$exists": True}, **containing(q, "opening", "screen", "action")}
+    query |= {"settled": {"$exists": True}, "contested": {"$ne": True}}
+    query |= containing(q, "opening", "screen", "action")
     sort = _MOST_USED if order == "uses" else [("settled", -1)]
     found = db[TURNS].find(query | ({"authors": author} if author else {}), sort=sort)
     return page_of(found, page, _memo_row)

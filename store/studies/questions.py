@@ -1,16 +1,20 @@
 """Questions and their revisions. Every change of status is one write that names the state it starts from."""
 
+import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 
-from hch.messages import escape
-from hch.turns import folded
-from store.database import Database, Document, new_id
+from hch.messages import unescape
+from hch.values import fingerprint
+from store.database import Database, Document
 from store.errors import NotFound
 from store.jobs import Lease
+from store.research import grading
+from store.studies import studies
 from store.studies.asks import StoredAsk
-from store.studies.records import NewQuestion, Question, Status, Study
+from store.studies.records import WITHOUT_BULK, NewQuestion, Question, Status, Study
+from store.studies.settings import ContextShown
 from store.studies.studies import as_study
 from store.studies.tables import ASKS, QUESTIONS, STAGED, STUDIES, TURNS
 from store.studies.turns import StoredTurn, as_turn
@@ -23,7 +27,7 @@ STORED_PER_TURN = 2000
 """A revision may store this many characters for each turn of its cap, beyond the least."""
 
 _FRESH = {"status": "running", "turns": 0, "stored": 0} | dict.fromkeys(
-    ("answer", "correct", "reason", "finished")
+    ("answer", "correct", "graded_by", "reason", "finished")
 )
 
 
@@ -50,6 +54,7 @@ class Progress:
         return 0 if self.is_full else self.turn_cap - self.turns
 
 
+_DELETED = Progress(revision=0, status="cancelled", rank=0, turns=0, turn_cap=0, stored=0)
 _PROGRESS = {each.name: 1 for each in fields(Progress)}
 
 
@@ -57,26 +62,52 @@ def rank(created: datetime, number: int) -> int:
     return int(created.timestamp() * 1000) * 1_000_000 + number
 
 
-def draft(db: Database, study: Study, questions: Sequence[NewQuestion]) -> list[Document]:
-    """The documents of new questions."""
-    now, settings = db.now(), study.settings.model_dump(include={"agent", "budget", "turn_cap"})
-    common = {"study": study.id, "created": now, "revision": 1, "earlier": [], **settings, **_FRESH}
+def draft(study: Study, questions: Sequence[NewQuestion], batch: str, now: datetime) -> list[Document]:
+    """The documents of new questions. Their ids follow from their batch, so one added twice is there once."""
+    settings = study.settings.model_dump(include={"agent", "budget", "turn_cap"})
+    common = {
+        "study": study.id,
+        "batch": batch,
+        "created": now,
+        "revision": 1,
+        "earlier": [],
+        **settings,
+        **_FRESH,
+    }
     return [
-        {"_id": new_id(), "number": number, "rank": rank(now, number), **vars(each), **common}
+        {"_id": fingerprint(f"{batch} {number}")[: len(batch)], "number": number, "rank": rank(now, number)}
+        | {**vars(each), "columns": _kept(each.columns), "context_shown": study.settings.context, **common}
         for number, each in enumerate(questions, 1)
     ]
 
 
-def stage(db: Database, rows: Sequence[Document]) -> str:
-    """Put questions where nothing sees them, and give the id of their batch."""
-    batch = new_id()
-    db[STAGED].insert_many({**row, "batch": batch} for row in rows)
-    return batch
+def _kept(columns: dict[str, object]) -> list[Document]:
+    """As JSON, since Mongo takes neither every name nor every number."""
+    return [
+        {"name": name.replace("\0", ""), "json": json.dumps(cell, default=str)}
+        for name, cell in columns.items()
+    ]
+
+
+def as_asked(question: Document) -> tuple[NewQuestion, ContextShown]:
+    return read(NewQuestion, question, columns={}), question.get("context_shown", "pointers")
+
+
+def add(db: Database, rows: Sequence[Document]) -> list[str]:
+    """All of a batch or none: several are first staged, where nothing sees them."""
+    if len(rows) > 1:
+        insert_new(db[STAGED], rows)
+        studies.accept_batch(db, rows[0]["study"], rows[0]["batch"])
+        for _ in unstage(db, rows[0]["batch"]):
+            pass  # The study's job would do it too, but the caller expects to find them at once.
+    else:
+        QUESTIONS.add(db, rows)
+    return [row["_id"] for row in rows]
 
 
 def unstage(db: Database, batch: str) -> Iterator[None]:
     """Move an accepted batch among the questions, with a pause after each piece."""
-    while rows := list(db[STAGED].find({"batch": batch}, {"batch": 0}, limit=CHUNK)):
+    while rows := list(db[STAGED].find({"batch": batch}, limit=CHUNK)):
         insert_new(db[QUESTIONS], [{**row, "unstarted": True} for row in rows])
         db[STAGED].delete_many({"_id": {"$in": [row["_id"] for row in rows]}})
         yield
@@ -93,15 +124,15 @@ def mark_begun(lease: Lease, revision: int) -> None:
 
 
 def get(db: Database, question_id: str) -> Question:
-    found = db[QUESTIONS].find_one({"_id": question_id}, {"context": 0, "earlier": 0})
+    found = db[QUESTIONS].find_one({"_id": question_id}, WITHOUT_BULK)
     if found is None:
         raise NotFound(f"There is no question {question_id}.")
     return read(Question, found)
 
 
 def progress(db: Database, question_id: str) -> Progress:
-    [found] = db[QUESTIONS].find({"_id": question_id}, _PROGRESS)
-    return read(Progress, found)
+    found = db[QUESTIONS].find_one({"_id": question_id}, _PROGRESS)
+    return read(Progress, found) if found else _DELETED
 
 
 def surroundings(db: Database, ask: StoredAsk) -> tuple[Progress, Study, StoredTurn | None] | None:
@@ -136,9 +167,12 @@ def spend(db: Database, question_id: str, revision: int, turns: int, stored: int
 
 
 def answer(db: Database, question_id: str, revision: int, text: str, turns: int) -> bool:
-    known = get(db, question_id).known
-    correct = None if known is None else folded(text) in (folded(known), folded(escape(known)))
-    fields = {"answer": text, "correct": correct, "reason": None, "turns": turns, "finished": db.now()}
+    if (found := db[QUESTIONS].find_one({"_id": question_id}, WITHOUT_BULK)) is None:
+        return False
+    question = read(Question, found)
+    text = unescape(text) if question.literal and question.on_messages else text
+    verdict = grading.by_rule(studies.get(db, question.study).settings, replace(question, answer=text))
+    fields = {"answer": text, **vars(verdict), "reason": None, "turns": turns, "finished": db.now()}
     return _move(db, question_id, UNFINISHED, "answered", fields, {"revision": revision})
 
 
@@ -193,7 +227,10 @@ def revise(db: Database, question_id: str, revision: int, retraction: str) -> bo
     old = get(db, question_id)
     if old.status == "cancelled":
         return False
-    kept = {name: getattr(old, name) for name in ("revision", "status", "correct", "turns", "finished")}
+    kept = {
+        name: getattr(old, name)
+        for name in ("revision", "status", "correct", "graded_by", "turns", "finished")
+    }
     kept |= {"answer": old.answer and old.answer[:MAX_EARLIER_ANSWER], "retraction": retraction}
     update: Document = {
         "$set": {"revision": revision + 1, "unstarted": True, **_FRESH},

@@ -1,11 +1,17 @@
 """What the engine hands to the pages and commands above it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal
 
+from hch.expressions import parse_agent
+from hch.messages import unescape
 from hch.turns import Form
 from store.studies.settings import StudySettings
+
+WITHOUT_BULK = {"context": 0, "earlier": 0, "columns": 0}
+"""What to leave out of a document when reading it as a `Question`."""
 
 Status = Literal["running", "answered", "capped", "cancelled", "failed"]
 Source = Literal["person", "memo", "learner", "agent"]
@@ -26,23 +32,32 @@ class Study:
 
 @dataclass(frozen=True)
 class NewQuestion:
-    """In `text`, brackets mark sub-messages. `context` is plain text, and goes behind pointers.
+    """Unless it is `literal`, brackets in `text` mark sub-messages. `context` and `choices` are plain text.
 
-    `label` is the researcher's own name for the question. No participant sees it.
+    No participant sees the accepted answers in `known`, the `label`, or a file's other `columns`.
     """
 
     text: str
-    known: str | None = None
+    known: str | list[str] | None = None
     context: str | None = None
     label: str | None = None
+    literal: bool = False
+    choices: list[str] = field(default_factory=list)
+    columns: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def accepted(self) -> list[str]:
+        return as_accepted(self.known)
 
 
 @dataclass(frozen=True)
 class Question:
+    """If it is `literal`, its text and its answer are as people wrote them, with no escapes."""
+
     id: str
     study: str
     text: str
-    known: str | None
+    known: str | list[str] | None
     label: str | None
     created: datetime
     revision: int
@@ -53,6 +68,43 @@ class Question:
     turns: int
     turn_cap: int
     finished: datetime | None
+    agent: str
+    literal: bool = False
+    choices: list[str] = field(default_factory=list)
+    graded_by: str | None = None
+
+    @property
+    def accepted(self) -> list[str]:
+        return as_accepted(self.known)
+
+    @property
+    def on_messages(self) -> bool:
+        return is_on_messages(self.agent)
+
+    @property
+    def escaped(self) -> bool:
+        return self.on_messages and not self.literal
+
+    @property
+    def plain_text(self) -> str:
+        return self.plain(self.text)
+
+    @property
+    def plain_answer(self) -> str | None:
+        return self.answer and self.plain(self.answer)
+
+    def plain(self, written: str) -> str:
+        """Its text or one of its answers, as people read it."""
+        return unescape(written) if self.escaped else written
+
+
+def as_accepted(known: str | list[str] | None) -> list[str]:
+    return [known] if isinstance(known, str) else known or []
+
+
+@lru_cache(maxsize=256)
+def is_on_messages(agent: str) -> bool:
+    return parse_agent(agent).on_messages
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """All that a researcher decides about a study, with the limits on each choice."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -12,9 +12,11 @@ MAX_TURN_CAP = 100_000_000
 MAX_ANSWERS_PER_TURN = 15
 MAX_PROSE = 50_000
 
+ContextShown = Literal["outline", "pointers", "whole"]
+
 
 class StudySettings(BaseModel):
-    """A change takes effect at once, except that a question keeps the budget and cap that it began with."""
+    """A change takes effect at once, except that a question keeps its budget, its cap and how it is shown."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -30,6 +32,27 @@ class StudySettings(BaseModel):
     turn_cap: int = Field(
         default=TURN_CAP, ge=1, le=MAX_TURN_CAP, description="A question stops after this many turns."
     )
+    context: ContextShown = Field(
+        default="outline",
+        description="How a passage is shown: its parts behind pointers, each with its title or first words; "
+        "bare pointers; or the whole text.",
+    )
+    literal: bool = Field(
+        default=False,
+        title="Literal, for commands and the API",
+        description="Brackets and #1 in their questions are ordinary text, as they are in the browser.",
+    )
+    grading: Literal["meaning", "exact", "researcher"] = Field(
+        default="meaning",
+        description="How an answer is compared with the known one: by meaning; exactly, but for letter case "
+        "and spacing; or by you alone. Earlier verdicts stand until you regrade.",
+    )
+    tolerance: float = Field(
+        default=0,
+        ge=0,
+        allow_inf_nan=False,
+        description="How far a number may be from the known one, when graded by meaning.",
+    )
     lease_seconds: int = Field(
         default=120, ge=1, le=86_400, description="How long a turn stays with somebody who is not active."
     )
@@ -37,7 +60,16 @@ class StudySettings(BaseModel):
         default=1,
         ge=1,
         le=MAX_ANSWERS_PER_TURN,
-        description="How many people answer each turn. The commonest answer wins; in a tie, the earliest.",
+        description="How many people answer each turn. The commonest answer wins.",
+    )
+    stop_early: bool = Field(
+        default=False, description="Settle a turn once more answers could not change it."
+    )
+    extra_answers_on_tie: int = Field(
+        default=0,
+        ge=0,
+        le=10,
+        description="How many more people may be asked when no answer is the commonest.",
     )
     memo: bool = Field(default=True, description="Repeat what people did after the same transcript.")
     routing: Literal["people", "learner"] = Field(
@@ -60,6 +92,12 @@ class StudySettings(BaseModel):
     )
     learner: LearnerSettings = LearnerSettings()
     recruitment: Recruitment = Recruitment()
+
+    @model_validator(mode="after")
+    def _tolerate_only_by_meaning(self) -> Self:
+        if self.tolerance and self.grading != "meaning":
+            raise ValueError("A tolerance needs grading by meaning. Choose that, or set the tolerance to 0")
+        return self
 
     @model_validator(mode="before")
     @classmethod

@@ -6,9 +6,10 @@ import pytest
 
 from service.research import imports, question_files
 from store.errors import Refused
+from store.research.deletions import DELETIONS
 from store.studies.records import NewQuestion
-from store.studies.tables import QUESTIONS
-from tests.research.reading import words
+from store.studies.tables import ASKS, QUESTIONS, STEPS
+from tests.research.reading import table, words
 from tests.studies.lab import Lab
 
 WANTED = [NewQuestion("What is 1,5 + 2; or so?", known="3,5"), NewQuestion("Who wrote «Faust»?")]
@@ -70,9 +71,12 @@ def test_context_label_and_numbers():
     assert read("a.txt", "Why?\nContext: One.\nContext: Two.\nAnswer: 7\nLabel: 12") == wanted
 
 
-def test_a_column_that_means_nothing_is_reported():
-    batch = imports.from_file("a.csv", b"question,solution\nWhy?,So.\n")
-    assert batch.report() == "Imported 1 question, 0 with a known answer. Ignored columns: solution."
+def test_the_report_names_kept_columns_and_counts_pointers():
+    data = b"question,topic\nWhy?,sky\nWhat is f(x)?,sums\n"
+    said = "Imported 2 questions, 0 with a known answer. Kept for the export: topic."
+    assert imports.from_file("a.csv", data, literal=True).report() == said
+    pointed = imports.from_file("a.csv", data).report()
+    assert pointed.startswith(f"{said} 1 row got pointers") and "--literal" in pointed
 
 
 @pytest.mark.parametrize(
@@ -92,7 +96,9 @@ def test_a_column_that_means_nothing_is_reported():
         ("a.jsonl", b'{"question": ["a"]}', "Line 1: its question must be text"),
         ("a.jsonl", b'{"question": "\\ud800"}', "Line 1: it is not JSON"),
         ("a.json", b"[" * 100_000, "is not JSON"),
-        ("a.xlsx", b"PK", "Its name must end in .csv"),
+        ("a.xls", b"PK", "Its name must end in .csv"),
+        ("a.xlsx", b"PK", "not an .xlsx workbook"),
+        ("a.json", b'{\n "question": "Why?",\n}', "is not JSON: trailing comma at line 3"),
     ],
     ids=lambda each: str(each)[:24],
 )
@@ -116,11 +122,11 @@ def upload(client, lab, name, text, **form):
 
 def test_every_bad_row_is_named_and_nothing_is_imported(client, context):
     lab, text = Lab(context), "question\nFine?\nAlso 1) this?\n\nFine?\nSee #4\n"
-    page = words(upload(client, lab, "a.csv", text), 400)
+    page = words(upload(client, lab, "a.csv", text, pointers="on"), 400)
     assert "Nothing was imported from a.csv. Row 3: " in page
     assert "Row 6: " in page
     assert context.db[QUESTIONS].count_documents({}) == 0
-    assert "Imported 4 questions" in words(upload(client, lab, "a.csv", text, literal="on"))
+    assert "Imported 4 questions" in words(upload(client, lab, "a.csv", text))
     lab.run()
     assert lab.answer("reply yes") == "Fine?"
     assert lab.answer("reply yes") == "Also 1\\) this?"
@@ -135,10 +141,61 @@ def test_a_long_context_goes_behind_pointers(client, context):
 
 
 def test_typed_questions_are_kept_when_they_are_refused(client, context):
-    typed = {"typed": "Fine?\r\nAnswer: yes\r\nNot (fine"}
+    typed = {"typed": "Fine?\r\nAnswer: yes\r\nNot (fine", "pointers": "on"}
     page = words(client.post(f"/studies/{Lab(context).id}/questions", data=typed), 400)
     assert "Line 3: " in page
     assert "Fine? Answer: yes Not (fine" in page
+
+
+def test_a_file_and_typed_questions_go_in_together_and_once(client, context):
+    lab = Lab(context)
+    for _ in range(2):
+        page = words(upload(client, lab, "a.csv", "question\nWhy (not)?", typed="How :)", token="t"))
+        assert "Imported 2 questions" in page
+    assert [row["text"] for row in table(client, lab.id, "questions")] == ["Why (not)?", "How :)"]
+    upload(client, lab, "a.csv", "question\nWho?", token="t")
+    assert len(table(client, lab.id, "questions")) == 3
+
+
+def test_a_preview_stores_nothing_and_asks_for_columns(client, context):
+    def preview(**form):
+        data = {"questions": (io.BytesIO(b"Ask,Gold\nIs <b>f(x)</b> #1?,#### 7"), "a.csv"), **form}
+        return words(client.post(f"/studies/{Lab(context).id}/questions/preview", data=data))
+
+    assert "Its columns are: Ask, Gold. Name the one that holds the questions, or" in preview()
+    named = preview(**{"column-question": "=Ask", "column-answer": "=Gold"})
+    assert named.endswith("Is <b>f(x)</b> #1? Known answer, which they do not see: 7")
+    assert context.db[QUESTIONS].count_documents({}) == 0
+
+
+def test_an_import_is_undone_and_a_question_deleted_while_people_work(client, context):
+    lab = Lab(context)
+    upload(client, lab, "a.txt", "Done?\nShared?\nHeld?")
+    lab.run()
+    kept = lab.ask("Shared?")
+    lab.answer("reply yes")
+    assert [lab.claim(name).transcript for name in ("bo", "cy")] == [("Shared?",), ("Held?",)]
+    [made] = client.get(f"/api/studies/{lab.id}/imports").json["items"]
+    undo = f"/studies/{lab.id}/imports/{made['id']}/undo"
+    assert "Deleted 3 questions" in words(client.post(undo, follow_redirects=True))
+    assert client.post(undo).status_code == 404
+    lab.run()
+    assert {row["question"] for row in lab.find(ASKS) + lab.find(STEPS)} == {kept}
+    assert (lab.answer("reply no", "bo"), lab.claim("cy")) == ("Shared?", None)
+    assert [row["answer"] for row in table(client, lab.id, "questions")] == ["no"]
+    assert client.delete(f"/api/questions/{kept}").status_code == 200
+    assert client.get(f"/api/questions/{kept}").status_code == 404
+    lab.run()
+    assert lab.find(ASKS) + lab.find(STEPS) + list(context.db[DELETIONS].find()) == []
+    assert sum(row["answered"] for row in table(client, lab.id, "people")) == 2
+
+
+def test_other_columns_come_back_in_the_export(client, context):
+    lab = Lab(context)
+    upload(client, lab, "a.jsonl", '{"question": "Why?", "$a.b": [0.12345, 1e30], "status": "old"}\n"How?"')
+    first, second = table(client, lab.id, "questions")
+    assert (first["$a.b"], first["imported_status"], second["$a.b"]) == ([0.12345, 1e30], "old", None)
+    assert table(client, lab.id, "questions", "csv")[0]["$a.b"] == "[0.12345, 1e+30]"
 
 
 def test_the_api_adds_all_or_none(client, context):

@@ -149,6 +149,7 @@ def test_the_tree_grows_while_the_asker_watches(cluster, new_page):
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(cluster.sign_in_link(path="/questions"))
     page.get_by_label("Your question").fill("Which is larger (")
+    page.get_by_label("Brackets make pointers").check()
     page.get_by_label("In the study").select_option(study_id)
     press(page, "Ask")
     expect(page.get_by_role("alert")).to_contain_text("olumn 17")

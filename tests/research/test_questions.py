@@ -51,7 +51,9 @@ def test_a_bad_question_is_refused_by_its_cause(client, context, body, status, c
 
 
 def test_a_mistake_in_the_form_keeps_the_text(client):
-    page = words(client.post("/questions", data={"text": "why (not", "context": "Because."}), 400)
+    page = words(
+        client.post("/questions", data={"text": "why (not", "context": "Because.", "pointers": "on"}), 400
+    )
     assert "why (not" in page
     assert "Because." in page
 

@@ -72,7 +72,7 @@ PARITY_LESSONS = [parity_of(*map(int, bits)) for bits in ("0011", "0110", "0001"
 class Lab:
     """On the `context` fixture each call delivers what it sends. On a cluster the workers do."""
 
-    def __init__(self, context, **settings):
+    def __init__(self, context, /, **settings):
         self.context = context
         self.id = studies.create(context, StudySettings(name="Test", **settings)).id
         self.times = 1

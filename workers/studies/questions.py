@@ -6,10 +6,9 @@ from typing import Any
 from hch.agent import Agent
 from hch.effects import Call
 from hch.expressions import parse_agent
-from hch.turns import Turn
 from hch.values import dump
 from service.context import Context
-from service.studies.openings import as_message, as_text
+from service.studies.openings import opening
 from store.database import Database, Document
 from store.jobs import Lease
 from store.studies import asks, questions, values
@@ -50,8 +49,7 @@ def give_up(context: Context, lease: Lease, cause: str) -> None:
 
 def _root(db: Database, question: Document) -> Document:
     agent: Agent[Any] = parse_agent(question["agent"], question["budget"])
-    observation = (as_message if agent.on_messages else as_text)(question["text"], question["context"])
-    call = (agent, observation, Turn())
+    call = (agent, *opening(*questions.as_asked(question), agent.on_messages))
     values.save(db, question["study"], call)
     root = new_ask(db.now(), question["study"], question["_id"], question["revision"], asks.ROOT, Call(*call))
     root.call = dump(call)

@@ -1,0 +1,86 @@
+"""What a new question must be, and the limits on it."""
+
+import json
+from collections.abc import Iterator, Sequence
+from string import ascii_uppercase as LETTERS
+from unicodedata import normalize
+
+from hch.commands import parse_message
+from hch.errors import Mistake
+from hch.expressions import parse_agent
+from hch.grammar import MAX_LENGTH
+from hch.messages import MAX_WRITTEN
+from hch.turns import folded
+from service.studies.openings import as_text
+from service.studies.texts import check_text
+from store.errors import Refused
+from store.studies.records import NewQuestion
+from store.studies.settings import StudySettings
+
+MAX_AT_ONCE = 100_000
+MAX_KNOWN = 100_000
+MAX_LABEL = 200
+MAX_CHOICES = 26
+MAX_COLUMNS_TEXT = 1_000_000
+MAX_TEXT_AT_ONCE = 250_000_000
+"""An article counts once for each of its questions."""
+
+AS_TEXT = "If brackets and #1 are ordinary text, pass --literal, or set literal in the request or the study."
+
+
+class BadQuestion(Refused):
+    """One of several questions cannot be asked. `index` counts from 0."""
+
+    def __init__(self, index: int, cause: str, of_syntax: bool = False) -> None:
+        super().__init__(f"Question {index + 1}: {cause}")
+        self.index = index
+        self.cause = cause
+        self.of_syntax = of_syntax
+
+
+def check(settings: StudySettings, new: Sequence[NewQuestion]) -> None:
+    for fault in faults(settings, new):
+        raise fault
+
+
+def faults(settings: StudySettings, new: Sequence[NewQuestion]) -> Iterator[BadQuestion]:
+    if len(new) > MAX_AT_ONCE:
+        raise Refused(f"There are {len(new):,} questions, and the limit is {MAX_AT_ONCE:,} at a time.")
+    on_messages, length = parse_agent(settings.agent).on_messages, 0
+    for index, each in enumerate(new):
+        try:
+            length += _checked_length(each)
+            if on_messages and not each.literal:
+                parse_message(each.text)
+        except (Refused, Mistake) as error:
+            yield BadQuestion(index, str(error), of_syntax=isinstance(error, Mistake))
+        if length > MAX_TEXT_AT_ONCE:
+            raise Refused(f"The limit is {MAX_TEXT_AT_ONCE:,} characters at a time. Split the questions.")
+
+
+def _checked_length(question: NewQuestion) -> int:
+    texts = [
+        ("The question", question.text, MAX_LENGTH),
+        ("The label", question.label or "", MAX_LABEL),
+        ("With its context, the question", as_text(question), MAX_WRITTEN),
+        (
+            "The rest of the row",
+            json.dumps(question.columns, ensure_ascii=False, default=str),
+            MAX_COLUMNS_TEXT,
+        ),
+    ]
+    for each in texts:
+        check_text(*each)
+    if not question.text.strip():
+        raise Refused("The question is empty.")
+    if question.choices and not 2 <= len(question.choices) <= MAX_CHOICES:
+        raise Refused(f"A question has 2 to {MAX_CHOICES} choices, and this has {len(question.choices):,}.")
+    check_keys(question.accepted, question.choices)
+    return sum(len(text) for _, text, _ in texts[1:]) + sum(map(len, question.accepted))
+
+
+def check_keys(keys: Sequence[str], choices: Sequence[str]) -> None:
+    check_text("The known answer", "\n".join(keys), MAX_KNOWN)
+    allowed = {folded(normalize("NFC", each)) for each in (*choices, *LETTERS[: len(choices)])}
+    if choices and not allowed.issuperset(folded(normalize("NFC", each)) for each in keys):
+        raise Refused("The known answer must be the text of a choice, or its letter.")
