@@ -8,8 +8,8 @@ from pymongo.collection import Collection
 
 from store.database import Database, Document
 from store.learners.tables import LESSONS, MODELS
-from store.studies import questions, values
-from store.studies.tables import ASKS, CLAIMS, QUESTIONS, RETRACTIONS, STUDIES, TURNS
+from store.studies import values
+from store.studies.tables import ASKS, CLAIMS, PARTICIPANTS, QUESTIONS, RETRACTIONS, STUDIES, TURNS
 from store.writes import ABSENT, CHUNK, EXISTS, chunks
 
 _OLD_INDEXES = {
@@ -29,6 +29,8 @@ def migrate(db: Database) -> None:
     as_it_was = {"settings.grading": "exact", "settings.context": "pointers"}
     db[STUDIES].update_many({"settings.grading": ABSENT}, {"$set": as_it_was})
     db[RETRACTIONS].update_many({"struck": EXISTS}, [{"$set": {"removed": "$created"}}, {"$unset": "struck"}])
+    erased = [{"$set": {"name": {"$concat": ["(erased) ", "$_id"]}}}]
+    db[PARTICIPANTS].update_many({"name": "(erased)"}, erased)
     db[CLAIMS].update_many({"idle": ABSENT}, {"$set": {"idle": 0}})
     for collection in (db[QUESTIONS], db.mongo["staged"]):
         _rewrite(collection, "rank", _question)
@@ -48,6 +50,8 @@ def _rewrite(collection: Collection[Document], mark: str, change: Callable[[Docu
 
 
 def _question(question: Document) -> Document:
+    from store.studies import questions  # Every command loads this module, and few need all that this brings.
+
     question["graded_by"] = None if question["correct"] is None else "exact"
     return question | {"rank": questions.rank(question["created"], question["number"]), "stored": 0}
 

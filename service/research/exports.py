@@ -7,7 +7,7 @@ from datetime import datetime
 
 from hch.messages import unescape
 from service.context import Context
-from service.crowd import enrolment
+from service.crowd import payments
 from service.research.reports import roster
 from service.spreadsheets import csv_chunks
 from service.studies import studies
@@ -50,12 +50,6 @@ def _people(context: Context, study_id: str) -> Iterator[Document]:
         yield vars(person) | vars(work) | {"minutes": work.seconds / 60}
 
 
-def _payments(context: Context, study_id: str) -> Iterator[Document]:
-    enrolments = enrolment.enrolments(context, study_id)
-    for person in _people(context, study_id):
-        yield (vars(enrolments[person["id"]]) if person["id"] in enrolments else {}) | person
-
-
 TABLES = {
     "questions": Export(
         "A row for each question: its answer, whether that is right and who said so, and your own columns.",
@@ -89,12 +83,7 @@ TABLES = {
         "participant=id joined blocked answered late skipped flagged retracted minutes seconds_per_turn gold "
         "accuracy agreement",
     ),
-    "payments": Export(
-        "Time for each participant beside their name and Prolific ids. Keep this one private.",
-        _payments,
-        "participant=id name prolific_pid prolific_study prolific_session minutes answered accuracy blocked "
-        "finished",
-    ),
+    "payments": Export(payments.ABOUT, payments.rows, payments.COLUMNS),
 }
 
 

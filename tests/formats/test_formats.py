@@ -9,9 +9,11 @@ from datetime import timedelta
 import pytest
 
 from dashboard.app import create_app
+from service.studies import studies
 from service.tournaments import hosting, status, tables
 from store import backups, migrations
 from store.database import new_id
+from store.research import lists
 from tests.formats import sample
 from tests.studies.lab import Lab
 from tests.support import ledger
@@ -51,6 +53,16 @@ def test_a_sample_exports_what_its_release_did(empty, number):
     for table, rows in facts["exports"].items():
         assert rows, table
         assert [{column: row[column] for column in rows[0]} for row in exported[table]] == rows
+
+
+def test_a_study_of_format_1_is_graded_and_shown_as_it_was(empty):
+    study_id = restored(empty, 1)["study"]
+    settings = studies.get(empty, study_id).settings
+    assert (settings.grading, settings.context, settings.literal) == ("exact", "pointers", False)
+    graded = {
+        (each.correct is not None, each.graded_by) for each in lists.questions(empty.db, study_id).items
+    }
+    assert (True, "exact") in graded and graded <= {(True, "exact"), (False, None)}
 
 
 @SAMPLES

@@ -72,6 +72,30 @@ def test_a_capped_question_fails_with_its_remedy(run, context):
     ]
 
 
+def test_a_file_is_imported_graded_undone_and_its_study_deleted(run, context, tmp_path):
+    lab = Lab(context, grading="exact")
+    (tmp_path / "a.csv").write_text('Ask,One,Two,Key\n"Is 1 in [0,1)?",yes,no,2\n')
+    named = ("study", "import", lab.id, "a.csv", "--question", "ask", "--answer", "key")
+    named += ("--choices", "one", "--choices", "two", "--key", "from-1")
+    assert "--literal" in run(*named).stderr
+    assert run(*named, "--literal").stdout == "Imported 1 question, 1 with a known answer.\n"
+    lab.run()
+    lab.answer(r"reply b\) no")
+    run("study", "set", lab.id, "grading=Meaning")
+    change, total = run("study", "regrade", lab.id).stdout.splitlines()
+    question_id, said = change.split("  ", 1)
+    assert (said, total) == ("wrong -> right  b) no", "1 verdict would change. Pass --yes to go on.")
+    run("study", "regrade", lab.id, "--yes")
+    assert "Is 1 in [0,1)? A) yes B) no -> b) no" in run("question", "show", question_id).stdout
+    assert run("question", "mark", question_id, "wrong").stdout == "The answer is wrong.\n"
+    assert run("question", "mark", question_id, "rule").stdout == "The answer is right.\n"
+    run("question", "known", question_id, "A")
+    assert lab.question(question_id).correct is False
+    assert run("study", "undo-import", lab.id, input="y").stdout.endswith("Deleted 1 question.\n")
+    assert run("study", "delete", lab.id, "--yes").exit_code == 0
+    assert "no study" in run("study", "show", lab.id).stderr
+
+
 def test_a_context_comes_from_a_file_or_a_pipe(run, context):
     lab = Lab(context)
     run("ask", "Who?", "--study", lab.id, "--no-wait", "--context", "-", input="\ufeffIt was Ann.")

@@ -9,7 +9,7 @@ from tests.support.browser import PHONE, assert_accessible
 from tests.support.waiting import wait_for
 
 QUESTIONS = """\
-Question;Answer
+Prompt;Answer
 Double the sum of 2 and 3;10
 Add one to the sum of 2 and 3;6
 """
@@ -79,8 +79,12 @@ def test_a_study_from_its_form_to_its_export(cluster, new_page, tmp_path):
 
     upload = {"name": "sums.csv", "mimeType": "text/csv", "buffer": QUESTIONS.encode("utf-8-sig")}
     researcher.get_by_label("From a file").set_input_files(upload)
-    press(researcher, "Add the questions")
-    expect(researcher.get_by_text("Imported 2 questions, 2 with a known answer.")).to_be_visible()
+    expect(researcher.get_by_role("alert")).to_contain_text("Its columns are: Prompt, Answer.")
+    researcher.locator("#column-question").select_option("Prompt")
+    expect(researcher.locator("#preview .screen").first).to_have_text("Double the sum of 2 and 3")
+    assert_accessible(researcher)
+    researcher.get_by_role("button", name="Add the questions").dblclick()
+    expect(researcher.get_by_text("Imported 2 questions, 2 with a known answer.").first).to_be_visible()
     follow(researcher, "Live")
     expect(figure(researcher, "Open turns")).to_have_text("2")
     link = researcher.locator("#join-link code").inner_text()
