@@ -25,7 +25,7 @@ from tests.support.waiting import wait_for
 
 RECORD = Path(__file__).parents[1] / "tests/tournaments/axelrod.json"
 ROUNDS, REPETITIONS = 200, 20
-RULES = Rules(payoffs=Payoffs(3, 0, 5, 1), rounds=ROUNDS, language=2)
+RULES = Rules(payoffs=Payoffs(3, 0, 5, 1), rounds=ROUNDS)
 CERTAIN = {
     "alternator": axelrod.Alternator,
     "bully": axelrod.Bully,

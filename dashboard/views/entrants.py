@@ -12,7 +12,9 @@ from dashboard import access, current
 from dashboard.access import allow, public
 from dashboard.protection import limiter
 from dashboard.views.sessions import HOMES
-from service.tournaments import entries, links, sources, status, trials
+from scheme import language
+from service.examples import example
+from service.tournaments import entries, links, status, trials
 from store.errors import Conflict, Forbidden, Refused
 from store.tokens import Role
 from store.tournaments import tournaments
@@ -91,7 +93,8 @@ def home(tournament_id: str) -> str:
         mine={entry.slot: entry for entry in entries.own_entries(context, me)},
         versions=entries.own_versions(context, me, slot, MOST_VERSIONS),
         house=[entry.name for entry in trials.opponents_in_practice(context.db, tournament_id)],
-        global_names=sources.global_names(tournament.rules.language),
+        names=language.names(tournament.rules.language),
+        starter=example("tit-for-tat", tournament.rules).text if tournament.rules.language > 1 else None,
         hosts=any(each.role is Role.ADMIN for each in access.signed_in()),
         link=token and private_link(token),
     )

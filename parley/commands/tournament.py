@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from parley.cluster import connected
+from parley import cluster
 from parley.terminal import fuel
 from parley.terminal import rules as rule_options
 from parley.terminal import tournaments as terminal
@@ -68,7 +68,7 @@ def run(paths: tuple[Path, ...], name: str, skip_unreadable: bool, as_json: bool
     programs = _read(paths, skip_unreadable, rules.rounds)
     limits.check_field(programs, rules)
     fuel.warn_if_slow()
-    with connected() as context:
+    with cluster.connected() as context:
         patiently(lambda: hosting.start(context, name, programs, rules, tournament_id))
         terminal.show(context, terminal.wait(context, tournament_id), as_json)
 
@@ -99,7 +99,7 @@ def host(
     """Open a tournament for entries, and print the link for entrants."""
     rules = rule_options.read(**settings)
     programs = _read(house, skip_unreadable, rules.rounds) if house else {}
-    with connected(workers=False) as context:
+    with cluster.connected(workers=False) as context:
         made = hosting.host(context, name, programs, rules, entries_each=entries, deadline=deadline)
         terminal.show(context, status.status(context, made), as_json)
 
@@ -107,7 +107,7 @@ def host(
 @command.command("list")
 def list_() -> None:
     """List the latest tournaments, with what each takes on disk."""
-    with connected(workers=False) as context:
+    with cluster.connected(workers=False) as context:
         listed = status.newest(context, 0, MOST_LISTED)
         terminal.show_list(listed, storage.sizes(context, [each.id for each in listed]))
 
@@ -118,7 +118,7 @@ def list_() -> None:
 @_json
 def show(tournament_id: str, wait: bool, as_json: bool) -> None:
     """Print a tournament's progress, or its standings."""
-    with connected(workers=wait) as context:
+    with cluster.connected(workers=wait) as context:
         terminal.show(context, (terminal.wait if wait else status.status)(context, tournament_id), as_json)
 
 
@@ -126,7 +126,7 @@ def _add_action(name: str, action: Callable[[Context, str], None]) -> None:
     @command.command(name, help=action.__doc__)
     @_id
     def act(tournament_id: str) -> None:
-        with connected(workers=False) as context:
+        with cluster.connected(workers=False) as context:
             action(context, tournament_id)
             terminal.show(context, status.status(context, tournament_id), as_json=False)
 
@@ -140,7 +140,7 @@ for _action in hosting.ACTIONS.items():
 @click.argument("time", callback=_parse_time)
 def deadline(tournament_id: str, time: datetime | None) -> None:
     """Move the deadline to TIME, such as '2031-05-20 18:00' in local time, or to none."""
-    with connected(workers=False) as context:
+    with cluster.connected(workers=False) as context:
         hosting.move_deadline(context, tournament_id, time)
         terminal.show(context, status.status(context, tournament_id), as_json=False)
 
@@ -151,7 +151,7 @@ def deadline(tournament_id: str, time: datetime | None) -> None:
 @_json
 def rescore(tournament_id: str, payoffs: Payoffs | None, on_failure: OnFailure | None, as_json: bool) -> None:
     """Score the same moves in another way, as a new tournament. Nothing is played."""
-    with connected() as context:
+    with cluster.connected() as context:
         made = hosting.rescore(context, tournament_id, payoffs, on_failure)
         terminal.show(context, terminal.wait(context, made), as_json)
 
@@ -160,7 +160,7 @@ def rescore(tournament_id: str, payoffs: Payoffs | None, on_failure: OnFailure |
 @_id
 @click.argument("program")
 def drop(tournament_id: str, program: str) -> None:
-    with connected(workers=False) as context:
+    with cluster.connected(workers=False) as context:
         hosting.drop(context, tournament_id, program)
         terminal.show(context, status.status(context, tournament_id), as_json=False)
 
@@ -169,7 +169,7 @@ def drop(tournament_id: str, program: str) -> None:
 @_id
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def delete(tournament_id: str, yes: bool) -> None:
-    with connected(workers=False) as context:
+    with cluster.connected(workers=False) as context:
         if not yes:
             name = status.status(context, tournament_id).name
             if not sys.stdin.isatty():
@@ -187,7 +187,7 @@ def export(tournament_id: str, table: str, form: str) -> None:
     """Print a table of a complete tournament: by default, a row for each match."""
     from service.tournaments import tables
 
-    with connected(workers=False) as context:
+    with cluster.connected(workers=False) as context:
         sys.stdout.buffer.writelines(map(str.encode, tables.export(context, tournament_id, table, form)))
         sys.stdout.buffer.flush()
 
@@ -200,7 +200,7 @@ def plots(tournament_id: str, folder: Path) -> None:
     from service.tournaments.findings import Findings
     from service.tournaments.plots import draw
 
-    with connected(workers=False) as context:
+    with cluster.connected(workers=False) as context:
         findings = Findings(context, tournament_id)
         folder.mkdir(parents=True, exist_ok=True)
         for plot, form in itertools.product(catalogue.PLOTS, catalogue.PLOT_FORMS):
@@ -215,7 +215,7 @@ def bundle(tournament_id: str, file: BinaryIO) -> None:
     """Write the sources, settings, seed and moves to a zip FILE that anyone can verify."""
     from service.tournaments.bundle import bundle as pieces
 
-    with connected(workers=False) as context:
+    with cluster.connected(workers=False) as context:
         zipped = pieces(context, tournament_id)  # First, so that a refusal leaves no empty file.
         file.writelines(zipped)
 

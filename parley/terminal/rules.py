@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from parley.terminal import fuel
-from scheme import LANGUAGE_VERSION, LANGUAGE_VERSIONS
 from scheme.tournament.payoffs import ON_FAILURE, OnFailure, Payoffs
 from scheme.tournament.rules import Rules
 from service.tournaments import limits
@@ -50,10 +49,8 @@ def scoring(command: Command, *, defaults: bool = False) -> Command:
 
 def options(command: Command) -> Command:
     """All that `read` takes, but for the seed and the repetitions."""
-    command = scoring(command, defaults=True)
-    versions = click.IntRange(min(LANGUAGE_VERSIONS), max(LANGUAGE_VERSIONS))
+    command = scoring(fuel.language(command), defaults=True)
     for name, kind, default, words in [
-        ("--language", versions, LANGUAGE_VERSION, "The version of the language."),
         ("--ending", click.FloatRange(0, 1), 0, "The chance that a match ends after each round."),
         ("--noise", click.FloatRange(0, 1), 0, "The chance that a move is turned into the other."),
         ("--rounds", click.IntRange(1, limits.MAX_ROUNDS), 1, "Rounds in a match; with --ending, the most."),

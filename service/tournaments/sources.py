@@ -1,11 +1,10 @@
 """Programs that arrive as text, from a browser or the API."""
 
-import functools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scheme import Program, ReadError, Session, check_program, read_program
+from scheme import Program, ReadError, check_program, read_program
 from service.tournaments import limits
 from store.errors import Refused
 
@@ -16,14 +15,6 @@ class Remark:
     column: int
     message: str
     fatal: bool  # The text cannot be read, and so cannot be entered. Any other remark is only advice.
-
-
-@functools.cache
-def global_names(language: int) -> list[str]:
-    """What a program may use without defining it."""
-    [printed] = Session(fuel=100_000).run("(map car (global-environment))")
-    _fuel_left, *names = printed.replace("(", "").replace(")", "").split()
-    return names
 
 
 def remarks(text: str, language: int) -> list[Remark]:

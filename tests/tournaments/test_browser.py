@@ -56,7 +56,6 @@ def test_a_repeated_contest_with_its_host_and_two_entrants_in_one_browser(cluste
     follow(host, "New tournament")
     host.get_by_label("Name", exact=True).fill("Friday's class")
     host.get_by_label("Rounds in a match").fill("12")
-    host.get_by_label("Language").select_option("2")
     assert_accessible(host)
     press(host, "Create the tournament")
     link = host.locator(".copyable code").inner_text()

@@ -1,5 +1,6 @@
 """An entrant's links and versions: who can read what, and what they are told."""
 
+import html
 import re
 
 import pytest
@@ -65,6 +66,16 @@ def test_an_entrant_can_swap_the_hosts_link_for_one_that_the_host_never_saw(cont
     assert "hidden-plan" in page.text and "The host knows this link" not in page.text
     assert given not in page.text and "/signin?token=" in page.text
     assert "replaced from your own page" in client_of(given).get(f"{contest.api}/entries").json["error"]
+
+
+@pytest.mark.parametrize("rules", [{}, {"rounds": 3}, {"language": 1}])
+def test_the_starter_plays_under_the_contests_rules(context, host, rules):
+    contest = host(examples=["defect"], **rules)
+    ada = contest.join("Ada")
+    starter = html.unescape(re.search(r'data-text="([^"]*)"', ada.get(f"/enter/{contest.id}").text)[1])
+    assert ada.post(f"{contest.api}/checks", json={"source": starter}).json == {"remarks": []}
+    contest.enter(ada, "mine", starter)
+    assert scores(context, contest.play().id)["mine"] == (14 if "rounds" in rules else 5)
 
 
 def test_a_removed_entrant_is_told_so_and_frees_the_name(context, contest, admitted, client_of):

@@ -47,7 +47,7 @@ GAMES = [
 
 
 def match(a, b, repetition=0, **rules):
-    rules = Rules(language=2, **rules)
+    rules = Rules(**rules)
     return summed(play_rounds(read_program(a), read_program(b), rules, repetition), rules)
 
 
@@ -78,8 +78,8 @@ def test_fuel_is_fresh_each_round_and_so_are_random_numbers():
 def test_each_round_is_what_play_match_gives():
     for a, b in combinations_with_replacement(MIXED.values(), 2):
         pasts = Past(), Past()
-        for number, played in enumerate(play_rounds(a, b, Rules(seed=3, language=2, rounds=5), 2, False)):
-            terms = {"seed": 3, "repetition": 2, "a_first": False, "language": 2}
+        for number, played in enumerate(play_rounds(a, b, Rules(seed=3, rounds=5), 2, False)):
+            terms = {"seed": 3, "repetition": 2, "a_first": False}
             one, other = play_match(a, b, pasts=pasts, round_number=number, **terms)
             assert [side for side, _ in played] == [one, other]
             pasts[0].add(one.move or "D", other.move or "D")
@@ -100,7 +100,7 @@ def test_a_match_ends_by_its_chance_but_not_after_the_last_round():
 
 
 def test_the_classics_score_as_in_the_axelrod_package(context):
-    rules = Rules(payoffs=Payoffs(3, 0, 5, 1), rounds=200, language=2)
+    rules = Rules(payoffs=Payoffs(3, 0, 5, 1), rounds=200)
     programs = {name: example(name, rules) for name in " ".join(ORACLE).split()}
     played = rows(exported(context, play(context, programs, **vars(rules)).id))
     assert {f"{row[0]} {row[1]}": [int(row[5]), int(row[6])] for row in played} == ORACLE
@@ -111,7 +111,7 @@ def test_the_classics_score_as_in_the_axelrod_package(context):
     [("coin", DEFECT, 1 / 2), ("joss", COOPERATE, 0.9), ("generous-tit-for-tat", DEFECT, 1 / 3)],
 )
 def test_the_classics_with_chance_cooperate_at_their_rates(name, opponent, share):
-    mine, _ = match(example(name, Rules(language=2)).text, opponent, rounds=3000)
+    mine, _ = match(example(name, Rules()).text, opponent, rounds=3000)
     assert mine.moves.count("C") / 3000 == pytest.approx(share, abs=0.03)
 
 
@@ -119,7 +119,7 @@ def test_the_classics_with_chance_cooperate_at_their_rates(name, opponent, share
 def test_a_tournament_gives_the_matches_of_a_plain_loop_and_standings_that_follow(context, monkeypatch, game):
     monkeypatch.setattr(plan, "MAX_UNPACKED_PAIRINGS", 0)
     monkeypatch.setattr(moves, "ROUNDS_IN_MEMORY", 100)
-    rules = Rules(seed=5, repetitions=3, language=2, **game)
+    rules = Rules(seed=5, repetitions=3, **game)
     made, expected = play(context, MIXED, **vars(rules)).id, []
     for a, b in combinations_with_replacement(sorted(MIXED), 2):
         for repetition in range(3):
@@ -156,9 +156,7 @@ def test_counts_beyond_sixteen_bits_and_fuel_beyond_thirty_two_stay_whole(contex
 def test_the_cache_tells_rounds_and_languages_apart_and_serves_no_game_of_chance(context):
     programs = field(echo=TIT_FOR_TAT, mean=DEFECT)
     games = [{}, {"rounds": 5}, {"rounds": 6}, {"rounds": 5, "language": 1}]
-    games = [
-        {"language": 2} | game for game in [*games, {"rounds": 5, "noise": 0.1}, {"rounds": 5, "ending": 0.1}]
-    ]
+    games += [{"rounds": 5, "noise": 0.1}, {"rounds": 5, "ending": 0.1}]
     first, again = ([play(context, programs, **game) for game in games] for _ in range(2))
     assert [each.cached for each in first + again] == [0] * 6 + [3, 3, 3, 3, 0, 0]
     assert [exported(context, each.id) for each in first] == [exported(context, each.id) for each in again]
@@ -166,7 +164,7 @@ def test_the_cache_tells_rounds_and_languages_apart_and_serves_no_game_of_chance
 
 
 def test_rescoring_for_failures_gives_what_playing_with_that_rule_gives(context):
-    game = {"rounds": 4, "language": 2}
+    game = {"rounds": 4}
     made = play(context, MIXED, payoffs=Payoffs(3, 0, 5, 1), **game).id
     rescored = finish(context, hosting.rescore(context, made, None, "worst")).id
     played = play(context, MIXED, payoffs=Payoffs(3, 0, 5, 1, "worst"), **game).id
@@ -177,7 +175,7 @@ def test_rescoring_for_failures_gives_what_playing_with_that_rule_gives(context)
 
 @pytest.mark.parametrize("game", GAMES)
 def test_a_bundle_verifies(context, tmp_path, game):
-    assert differences(write_bundle(context, tmp_path, MIXED, repetitions=2, language=2, **game)) == []
+    assert differences(write_bundle(context, tmp_path, MIXED, repetitions=2, **game)) == []
 
 
 def test_a_changed_round_in_a_bundle_is_named(context, tmp_path):
@@ -197,7 +195,7 @@ def test_a_bundle_keeps_its_language_and_is_of_format_1_where_it_can_be(context,
 
 def test_a_trace_goes_round_by_round_and_is_bounded():
     talker, steady = (read_program(f"(lambda (me them {past}) (display 1) 'C)") for past in ("past", ""))
-    sides = replay([talker, steady], "ab", Rules(rounds=1000, language=2), first_round=11)
+    sides = replay([talker, steady], "ab", Rules(rounds=1000), first_round=11)
     long, short = ([line["text"] for line in side["trace"]] for side in sides)
     assert long[:3] == ["round 11: chooses C", "prints: 1", "round 12: chooses C"]
     assert (len(long), long[-1]) == (MAX_LINES + 1, "... more from round 86 on")
@@ -218,7 +216,7 @@ def test_a_match_page_pictures_the_rounds_and_marks_the_noise(context, client):
 def test_practice_plays_the_rounds_and_breaks_off_a_hungry_match(context, host, monkeypatch):
     monkeypatch.setattr(trials, "PRACTICE_FUEL", 3000)
     hungry = {"name": "loop", "source": "(lambda (me them past) (let forever () (forever)))"}
-    contest = host(examples=["tit-for-tat"], programs=[hungry], rounds=5, fuel=1000, language=2)
+    contest = host(examples=["tit-for-tat"], programs=[hungry], rounds=5, fuel=1000)
     ada = contest.join("Ada")
     trial = ada.post(f"{contest.api}/practice", json={"source": STUMBLES}).json["id"]
     deliver(context)
@@ -228,7 +226,7 @@ def test_practice_plays_the_rounds_and_breaks_off_a_hungry_match(context, host, 
 
 
 def test_the_commands_take_the_rules_and_names_of_examples(context, run):
-    game = ["--rounds", "4", "--language", "2", "--on-failure", "defect"]
+    game = ["--rounds", "4", "--on-failure", "defect"]
     shown = run("match", "tit-for-tat", "crash", *game).stdout.splitlines()
     assert shown[0].startswith("tit-for-tat scores 3 in 4 rounds, using ")
     assert shown[1].startswith("crash scores 10 in 4 rounds") and "it fails in round 1: " in shown[1]
