@@ -16,6 +16,7 @@ _EXPORTS = {
     "HybridLearner": "hch.reinforcement.agents",
     "Imitator": "hch.imitation.imitator",
     "IntrinsicRL": "hch.reinforcement.agents",
+    "LanguageModel": "hch.leaves",
     "Memo": "hch.memo",
     "Memoizer": "hch.memo",
     "Message": "hch.messages",

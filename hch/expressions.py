@@ -31,6 +31,7 @@ USAGE = {
     "memoizer_ALBA": "memoizer_ALBA(agent, level) or memoizer_ALBA(agent, level, budget)",
     "Imitator": "Imitator(agent)",
     "ALBA": "ALBA(agent, level) or ALBA(agent, level, budget)",
+    "LanguageModel": "LanguageModel",
 }
 _NAMES = {name.lower(): name for name in USAGE}
 
@@ -45,6 +46,10 @@ def parse_agent(text: str, budget: int | None = None) -> Agent[Any]:
         cause = error.msg if isinstance(error, SyntaxError) and text.strip() else "there is no name in it"
         raise Mistake(f"This names no agent: {cause}. Write, for example, HCH(Human).") from None
     return _agent(tree.body, budget, MAX_NESTING)
+
+
+def names_language_model(text: str) -> bool:
+    return "languagemodel" in text.lower()
 
 
 def _agent(node: ast.expr, budget: int | None, room: int) -> Agent[Any]:
@@ -99,7 +104,7 @@ def _builder(name: str, arguments: list[Argument], budget: int | None) -> Callab
         case ("HCH" | "amplify", [Agent()]) | ("ALBA" | "memoizer_ALBA", [Agent(), int()]):
             return lambda: make(*arguments, budget)
         case (
-            ("Human", [])
+            ("Human" | "LanguageModel", [])
             | ("Meta" | "StatelessMeta" | "Memoizer" | "Imitator", [Agent()])
             | ("HCH" | "amplify", [Agent(), int()])
             | ("ALBA" | "memoizer_ALBA", [Agent(), int(), int()])

@@ -1,11 +1,12 @@
 """The agents at the leaves of a composition, whose action depends on the transcript alone."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from hch.agent import Agent, Step, Steps
-from hch.effects import Consult
+from hch.chat.options import Options
+from hch.effects import Consult, Effect, Escalate
 from hch.history import History, Transcript
 from hch.turns import Turn
 
@@ -37,6 +38,28 @@ class Human(Responder):
 
     def respond(self, transcript: Transcript, turn: Turn) -> Steps[str]:
         action: str = yield Consult(transcript, turn)
+        return action
+
+
+@dataclass(frozen=True)
+class Generate(Effect):
+    """Result: a language model's action that has passed the turn's check, or None if it has given up."""
+
+    options: Options
+    transcript: Transcript
+    turn: Turn
+
+    def perform(self) -> str:
+        from hch.chat import locally  # Its HTTP client is slow to import.
+
+        return locally.generate(self.options, self.transcript, self.turn)
+
+
+class LanguageModel(Responder, Options):
+    """A model behind an OpenAI-compatible API. On the cluster, the study's settings are its options."""
+
+    def respond(self, transcript: Transcript, turn: Turn) -> Steps[str]:
+        action: str = (yield Generate(self, transcript, turn)) or (yield Escalate(transcript, turn))
         return action
 
 

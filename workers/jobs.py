@@ -3,6 +3,7 @@
 import functools
 import importlib
 import logging
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,21 +25,24 @@ class Kind:
     jobs: Jobs
     handle: Handler
     give_up: GiveUp | None
+    waits: bool
 
 
 _kinds: dict[str, Kind] = {}
 _sweeps: list[Sweep] = []
 
 
-def handles(jobs: Jobs, give_up: GiveUp | None = None) -> Callable[[Handler], Handler]:
+def handles(
+    jobs: Jobs, give_up: GiveUp | None = None, *, waits: bool = False
+) -> Callable[[Handler], Handler]:
     """Make a function the Celery task for `jobs`. If it returns without ending its lease, that commits.
 
     `give_up` is told the cause just before a job ends as our failure, and may be told twice.
-    If it commits the lease, the job has not failed.
+    If it commits the lease, the job has not failed. A job that `waits` on the network holds no worker.
     """
 
     def register(handle: Handler) -> Handler:
-        _kinds[jobs.name] = Kind(jobs, handle, give_up)
+        _kinds[jobs.name] = Kind(jobs, handle, give_up, waits)
         return handle
 
     return register
@@ -66,8 +70,15 @@ def _load_areas() -> None:
         importlib.import_module(f"workers.{module.parent.name}.tasks")
 
 
+def start(context: Context, kind_name: str, job_id: str) -> None:
+    """What a worker does with one message. If the process ends, a thread's job lapses like any other."""
+    if kinds()[kind_name].waits:
+        threading.Thread(target=run, args=(context, kind_name, job_id), daemon=True).start()
+    else:
+        run(context, kind_name, job_id)
+
+
 def run(context: Context, kind_name: str, job_id: str) -> None:
-    """What a worker does with one message."""
     kind = kinds()[kind_name]
     try:
         lease = kind.jobs.claim(context.db, job_id)

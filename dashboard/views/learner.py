@@ -9,11 +9,11 @@ from dashboard import current
 from dashboard.access import allow
 from dashboard.research.lookups import study_of
 from dashboard.research.schemas import Browse
-from service.learners import reports
+from service.learners import reports, standing
 from service.research import study_files
 from service.studies import people
 from store.errors import Refused
-from store.learners import figures
+from store.learners import calls, figures
 from store.tokens import Role
 
 blueprint = APIBlueprint("learner", __name__, tag="Studies")
@@ -24,11 +24,18 @@ MAX_LESSONS_SHOWN = 20
 
 
 class LearnerReport(BaseModel):
+    on: bool
+    obstacles: list[str] = Field(description="Why the learner is not acting, in words. Empty while it is.")
+    turns: int = Field(description="How many the learners have taken.")
+    minutes_saved: float | None = Field(description="What those would have taken people, at their pace.")
     share: float | None = Field(description="The learners' share of the study's turns.")
     audited: int = Field(description="Sure guesses that were checked, those in the shadow included.")
     accuracy: float | None = Field(description="The share of those that agreed.")
     models: list[figures.ModelState]
     llm_calls: int
+    llm_input_tokens: int
+    llm_output_tokens: int
+    llm_cost: float | None = Field(description="At the study's prices, if it has any.")
     llm_fault: str | None = Field(description="Why the latest call failed, if it did.")
 
 
@@ -37,14 +44,23 @@ class LearnerReport(BaseModel):
 @blueprint.output(LearnerReport)
 def report(study_id: str) -> LearnerReport:
     """How a study's learners are doing"""
-    found = reports.report(current.context(), study_of(study_id).id)
+    context, study = current.context(), study_of(study_id)
+    found = reports.report(context, study.id)
+    now, meter = standing.of(context, study, found), found.meter
     return LearnerReport(
+        on=now.is_on,
+        obstacles=now.obstacles,
+        turns=found.turns,
+        minutes_saved=found.minutes_saved,
         share=found.share,
         audited=found.audits.checked,
         accuracy=found.audits.accuracy,
         models=found.models,
-        llm_calls=found.meter["calls"],
-        llm_fault=found.meter.get("fault"),
+        llm_calls=meter.calls,
+        llm_input_tokens=meter.input_tokens,
+        llm_output_tokens=meter.output_tokens,
+        llm_cost=study.settings.learner.cost(meter.input_tokens, meter.output_tokens),
+        llm_fault=meter.fault,
     )
 
 
@@ -60,6 +76,7 @@ def page(study_id: str, query: Browse) -> str:
         "learner/learner.html",
         study=study,
         report=found,
+        standing=standing.of(context, study, found),
         spans=figures.audit_spans(context.db, study_id, found.audits.checked),
         thresholds=figures.by_threshold(context.db, study_id),
         disagreements=figures.disagreements(context.db, study_id, MAX_DISAGREEMENTS),
@@ -77,7 +94,7 @@ def steer(study_id: str) -> ResponseReturnValue:
     learner = {name: form.get(name, "") for name in ("threshold", "audit_rate")}
     changes = {
         "routing": "learner" if "routed" in form else "people",
-        "learner": {**learner, "shadow": "shadow" in form},
+        "learner": {**learner, "shadow": "shadow" in form, "suggest": "suggest" in form},
     }
     try:
         study_files.change(current.context(), study.id, changes)
@@ -85,6 +102,15 @@ def steer(study_id: str) -> ResponseReturnValue:
     except Refused as refusal:
         flash(str(refusal), "error")
     return redirect(url_for(".page", study_id=study.id), 303)
+
+
+@blueprint.post("/studies/<study_id>/learner/calls")
+@allow(Role.ADMIN)
+@blueprint.doc(hide=True)
+def try_again(study_id: str) -> ResponseReturnValue:
+    calls.try_again(current.context().db, study_of(study_id).id)
+    flash("The language model will be called again.", "good")
+    return redirect(url_for(".page", study_id=study_id), 303)
 
 
 @blueprint.get("/studies/<study_id>/learner/steps/<step_id>")

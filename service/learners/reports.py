@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from service.context import Context
-from store.database import Document
 from store.learners import calls, figures
 from store.research.figures import Period, periods
 
@@ -13,11 +12,21 @@ class Report:
     periods: list[Period]
     audits: figures.Score
     models: list[figures.ModelState]
-    meter: Document
+    meter: calls.Meter
+    seconds_a_turn: float | None
 
     @property
     def turns(self) -> int:
         return sum(period.turns["learner"] for period in self.periods)
+
+    @property
+    def lessons(self) -> int:
+        return sum(model.lessons for model in self.models)
+
+    @property
+    def minutes_saved(self) -> float | None:
+        """At most: the memo might have answered some of the same turns."""
+        return None if self.seconds_a_turn is None else self.turns * self.seconds_a_turn / 60
 
     @property
     def share(self) -> float | None:
@@ -32,4 +41,5 @@ def report(context: Context, study_id: str) -> Report:
         figures.audits(db, study_id),
         figures.model_states(db, study_id),
         calls.meter(db, study_id),
+        figures.seconds_a_turn(db, study_id),
     )

@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from statistics import fmean
 
 from store.database import Database, Document
 from store.errors import NotFound
 from store.learners import models
 from store.learners.tables import CHECKS, LEARNERS_STEPS, MODELS
-from store.studies.tables import TURNS
+from store.studies.tables import CLAIMS, TURNS
 from store.writes import EXISTS
 
 THRESHOLDS = (0.5, 0.8, 0.9, 0.95, 0.99)
 MAX_POINTS = 24
 MIN_AUDITS_A_POINT = 10
 MAX_MODELS = 100
+LATEST_GUESSES = 20
+LATEST_ANSWERS = 500
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,19 @@ def score(db: Database, study_id: str, where: Document) -> Score:
 def audits(db: Database, study_id: str) -> Score:
     """Of the guesses that were sure: those that were audited, and those made in the shadow."""
     return score(db, study_id, {"sure": True})
+
+
+def best_confidence(db: Database, study_id: str) -> float | None:
+    """Among the latest guesses that were scored."""
+    latest = db[CHECKS].find(_scored(study_id), ["confidence"], sort=[("scored", -1)], limit=LATEST_GUESSES)
+    return max((each["confidence"] for each in latest), default=None)
+
+
+def seconds_a_turn(db: Database, study_id: str) -> float | None:
+    """What people took for their latest answers."""
+    where = {"study": study_id, "outcome": "answered"}
+    latest = db[CLAIMS].find(where, ["seconds"], sort=[("started", -1)], limit=LATEST_ANSWERS)
+    return fmean(seconds) if (seconds := [each["seconds"] for each in latest]) else None
 
 
 def by_threshold(db: Database, study_id: str) -> dict[float, Score]:

@@ -5,6 +5,7 @@
 """
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any
 
 from pymongo import ReturnDocument
@@ -12,19 +13,19 @@ from pymongo import ReturnDocument
 from hch import values as hch_values
 from hch.imitation.learning import Lesson
 from store.database import Database, Document, new_id
+from store.learners import calls, open_turns
 from store.learners.tables import LESSONS, MODELS, VERSIONS
 from store.studies import values
-from store.studies.tables import ASKS, TURNS
-from store.studies.turns import IN_ORDER
+from store.studies.tables import TURNS
 from store.writes import ABSENT, CHUNK, EXISTS, chunks, insert_new, unjournalled
 
 ORPHAN_SECONDS = 3600
 """A lesson is written before its entry. If no entry has followed by then, its run was never recorded."""
 
 
-def consult(db: Database, model_id: str) -> Document | None:
+def consult(db: Database, model_id: str, seat: Document) -> Document | None:
     """The model as it was before this question to it was counted."""
-    update = {"$inc": {"asked": 1}}
+    update = {"$inc": {"asked": 1}, "$addToSet": {"seats": seat}}
     return unjournalled(db, MODELS).find_one_and_update(
         {"_id": model_id}, update, return_document=ReturnDocument.BEFORE
     )
@@ -35,12 +36,11 @@ def get(db: Database, model_id: str) -> Document:
     return model
 
 
-def create(db: Database, model_id: str, learner: object, **fields: Any) -> Document:
-    """Make the model, unless another process just has, and `consult` it."""
+def create(db: Database, model_id: str, learner: object, **fields: Any) -> None:
+    """Make the model, unless another process just has."""
     values.save(db, fields["study"], learner)
     blank = {"learner": hch_values.dump(learner), "birth": new_id(), "version": 0, "asked": 0}
     MODELS.add(db, [{"_id": model_id, **blank, **fields}])
-    return consult(db, model_id) or get(db, model_id)
 
 
 def routed(db: Database, study_id: str, place: Sequence[str], form: str) -> list[Document]:
@@ -48,12 +48,18 @@ def routed(db: Database, study_id: str, place: Sequence[str], form: str) -> list
 
 
 def wake_routed(db: Database, study_id: str, *, in_use: bool) -> None:
-    """A model that is not in use hears of no entries, so it is filled afresh when it is used again."""
-    MODELS.wake_all(db, {"study": study_id, "routed": True}, None if in_use else {"$unset": {"filled": ""}})
+    """After a change of settings. A model that is not in use hears of no entries, so it is filled afresh.
+
+    A model is made when it is first asked, so some waiting asks are sent to ask it.
+    """
+    calls.try_again(db, study_id)
+    MODELS.wake_all(db, {"study": study_id}, None if in_use else {"$unset": {"filled": ""}})
+    if in_use:
+        open_turns.send_back(db, open_turns.one_of_each_kind(db, study_id))
 
 
-def mark_filled(db: Database, model_id: str) -> None:
-    db[MODELS].update_one({"_id": model_id}, {"$set": {"filled": True}})
+def mark_filled(db: Database, model_id: str, until: datetime) -> None:
+    db[MODELS].update_one({"_id": model_id}, {"$set": {"filled": until}})
 
 
 def note_fault(db: Database, model_id: str, fault: str | None) -> None:
@@ -72,6 +78,10 @@ def add_lessons(db: Database, study_id: str, model_id: str, lessons: Sequence[tu
     MODELS.wake(db, model_id)
 
 
+def has_lesson(db: Database, model_id: str, entry: str) -> bool:
+    return db[LESSONS].find_one({"_id": _lesson_id(model_id, entry)}, ["_id"]) is not None
+
+
 def retract(db: Database, entry_ids: Sequence[str]) -> set[str]:
     """Have the lessons of some entries removed by the next version. Gives the models that had any."""
     model_ids: set[str] = set()
@@ -84,12 +94,12 @@ def retract(db: Database, entry_ids: Sequence[str]) -> set[str]:
     return model_ids
 
 
-def publish(db: Database, model_id: str) -> bool:
+def publish(db: Database, model_id: str, among: Sequence[str] | None = None) -> bool:
     """Make a version of the pending lessons whose entries stand. False if that would change nothing."""
     number = get(db, model_id)["version"] + 1
-    new = _pending(db, model_id, "add")
+    new = [each for each in pending(db, model_id, "add") if among is None or each in among]
     standing = set(db[TURNS].distinct("entry", {"entry": {"$in": new}}))
-    changes = {"add": [each for each in new if each in standing], "remove": _pending(db, model_id, "remove")}
+    changes = {"add": [each for each in new if each in standing], "remove": pending(db, model_id, "remove")}
     name = {"_id": f"{model_id}:{number}"}
     if any(changes.values()):
         version = {"model": model_id, "number": number, "created": db.now()}
@@ -106,7 +116,7 @@ def publish(db: Database, model_id: str) -> bool:
 def waiting_entries(db: Database, model_id: str) -> list[str]:
     """Those of the lessons that no version has taken up, once the orphans are dropped."""
     orphans = {"model": model_id, "pending": "add", "taught": {"$lt": db.after(-ORPHAN_SECONDS)}}
-    if waiting := _pending(db, model_id, "add"):
+    if waiting := pending(db, model_id, "add"):
         db[LESSONS].delete_many(orphans)
     return waiting
 
@@ -124,26 +134,11 @@ def lessons(db: Database, model_id: str, entry_ids: Sequence[str]) -> Iterator[t
         yield from ((entry, values.load(db, dumped[entry])) for entry in some if entry in dumped)
 
 
-def untouched_turns(db: Database, model: Document, most: int) -> list[Document]:
-    """The open turns in a model's place that nobody has begun, those that people would get next first."""
-    where = {"study": model["study"], "state": "open", "place": model["place"], "kind": model["form"]}
-    return list(db[TURNS].find(where | {"takers": 0}, ["transcript", "form"], sort=IN_ORDER, limit=most))
-
-
-def offer_again(db: Database, turn_id: str, version: int) -> bool:
-    """Send the asks that wait for a turn back to the learner. False if this version has had them before."""
-    unoffered = {"_id": turn_id, "takers": 0, "offered": {"$ne": version}}
-    if not unjournalled(db, TURNS).update_one(unoffered, {"$set": {"offered": version}}).matched_count:
-        return False
-    ASKS.wake_all(db, {"turn": turn_id, "state": "waiting", "job.due": ABSENT}, queue="learners", most=CHUNK)
-    return True
-
-
 def size(db: Database, model_id: str) -> int:
     return db[LESSONS].count_documents({"model": model_id, "pending": ABSENT, "retracted": ABSENT})
 
 
-def _pending(db: Database, model_id: str, change: str) -> list[str]:
+def pending(db: Database, model_id: str, change: str) -> list[str]:
     where = {"model": model_id, "pending": {**EXISTS, "$eq": change}}
     found = db[LESSONS].find(where, ["entry"], sort=[("taught", 1), ("rank", 1)], limit=CHUNK)
     return [each["entry"] for each in found]

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, model_validator
 
-from hch.imitation.imitator import AUDIT_RATE, THRESHOLD
+from hch.chat.options import REPLY_TOKENS, TIMEOUT, Output, TokenParameter
 
 ENTRY_POINTS = "parley.learners"
 IMITATOR = "imitator"
@@ -29,20 +29,25 @@ class LearnerSettings(BaseModel):
         description="Used when routing is to a learner: imitator, language-model, or an installed one.",
     )
     threshold: float = Field(
-        default=THRESHOLD,
+        default=0.9,
         ge=0,
         le=1,
         title="Threshold",
         description="The confidence that a guess needs to be obeyed.",
     )
     audit_rate: float = Field(
-        default=AUDIT_RATE,
+        default=0.1,
         ge=0,
         le=1,
         title="Audit rate",
-        description="The share of sure guesses that a person checks.",
+        description="The share of sure guesses that a person checks. It falls as a rule is proved.",
     )
     shadow: bool = Field(default=False, title="Shadow", description="Score the learner, but never obey it.")
+    suggest: bool = Field(
+        default=False,
+        title="Suggestions",
+        description="Offer participants likely actions, and sub-questions that have been answered.",
+    )
     llm_url: str = Field(
         default="",
         max_length=500,
@@ -54,15 +59,49 @@ class LearnerSettings(BaseModel):
         default="", max_length=200, title="Language model's name", description="As the API has it."
     )
     llm_max_calls: int = Field(
-        default=1000,
+        default=1000, ge=0, le=10**9, title="Cap on calls", description="Failed calls count too."
+    )
+    llm_token_cap: int | None = Field(
+        default=None,
         ge=0,
-        le=10**9,
-        title="Cap on calls",
-        description="After this many, people take every turn.",
+        le=10**15,
+        title="Cap on tokens",
+        description="Read and written, in the whole study.",
     )
+    llm_input_price: float | None = Field(
+        default=None, ge=0, le=10**9, title="Price of a million tokens read"
+    )
+    llm_output_price: float | None = Field(
+        default=None, ge=0, le=10**9, title="Price of a million tokens written"
+    )
+    llm_concurrency: int = Field(default=16, ge=1, le=256, title="Calls at once")
     llm_timeout: float = Field(
-        default=30, gt=0, le=300, title="Time-out in seconds", description="How long one call may take."
+        default=TIMEOUT, gt=0, le=3600, title="Time-out in seconds", description="How long one call may take."
     )
+    llm_reply_tokens: int = Field(
+        default=REPLY_TOKENS, ge=1, le=10**6, title="Tokens for one reply", description="Reasoning included."
+    )
+    llm_token_parameter: TokenParameter = Field(
+        default="max_completion_tokens",
+        title="Name of that limit",
+        description="Older servers know only max_tokens.",
+    )
+    llm_temperature: float | None = Field(
+        default=None, ge=0, le=2, title="Temperature", description="Leave it empty for a reasoning model."
+    )
+    llm_output: Output = Field(
+        default="json_schema",
+        title="How commands are asked for",
+        description="If the server refuses one way, the next is tried.",
+    )
+
+    def cost(self, input_tokens: int, output_tokens: int) -> float | None:
+        """At today's prices, in their currency. None while there are none."""
+        if self.llm_input_price is None and self.llm_output_price is None:
+            return None
+        return (
+            input_tokens * (self.llm_input_price or 0) + output_tokens * (self.llm_output_price or 0)
+        ) / 10**6
 
     @model_validator(mode="after")
     def _check_language_model(self) -> Self:

@@ -4,7 +4,7 @@ from pymongo import IndexModel
 
 from store.database import Table
 from store.jobs import Jobs
-from store.studies.tables import STEPS
+from store.studies.tables import STEPS, TURNS
 
 EXCHANGE_SECONDS = 7 * 86_400
 
@@ -12,8 +12,9 @@ MODELS = Jobs("models", IndexModel("study"), queue="training", subject="study")
 """One learner in one place of a study. Its job is the training.
 
 study, kind, place, form (the kind of turn), learner (dumped), routed (whether it learns from people's turns,
-and not from an agent's expert), birth (random), version (0 before any lesson), asked, (filled: it has been
-given what people did before it was made), (fault: why it last failed).
+and not from an agent's expert), birth (random), version (0 before any lesson), asked, (seats: the place
+and kind of each turn that it was asked about), (filled: when it was given all that people had done), (fault:
+why it last failed), (round) and (reached: how far it has gone over the open turns).
 """
 
 LESSONS = Table(
@@ -33,15 +34,29 @@ CHECKS = Table(
 )
 """A guess that was not obeyed, since its turn went to a person or an expert.
 
-study, key, screen, guess, meaning, confidence, sure, explanation, by, and once the turn is settled: (entry),
-(action), (agreed), (scored).
+study, key, screen, guess, meaning, confidence, sure, (shadow), explanation, by, and once the turn is settled:
+(entry), (action), (agreed), (scored).
 """
 
-METERS = Table("language_model_meters")
-"""By study: calls, faults, and while the latest calls have failed: (streak), (resume), (fault)."""
+METERS = Jobs("language_model_meters", queue="learners")
+"""By study, a `calls.Meter`. Its job makes the study's calls."""
 
-EXCHANGES = Table("language_model_exchanges", IndexModel("created", expireAfterSeconds=EXCHANGE_SECONDS))
-"""The calls for one transcript: created, (replies: {number of mistakes before it: text}), (faults)."""
+EXCHANGES = Table(
+    "language_model_exchanges",
+    IndexModel("created", expireAfterSeconds=EXCHANGE_SECONDS),
+    IndexModel(["study", "faults", "rank"], partialFilterExpression={"waiting": {"$exists": True}}),
+)
+"""The calls for one turn.
+
+study, question and ask (which pay), rank, turn (its transcript and form, dumped), options (their digest),
+patient, faults, mistakes, (input_tokens), (output_tokens), (waiting: asks to wake), and once it has ended:
+(created), (action: None if the model gave none), (reasoning).
+"""
+
+RETRACTED_TURNS = Table(
+    TURNS.name, IndexModel(["study", "key"], partialFilterExpression={"fallen.entry": {"$exists": True}})
+)
+"""The engine's turns, with the index that finds what was retracted after a transcript."""
 
 LEARNERS_STEPS = Table(
     STEPS.name, IndexModel(["study", "at"], name="by_learners", partialFilterExpression={"source": "learner"})

@@ -60,6 +60,7 @@ def echo(observations, actions):
 
 AGENTS = {
     **{expression: lambda expression=expression: parse_agent(expression) for expression in EXPRESSIONS},
+    "LanguageModel": hch.LanguageModel,
     "StatelessAgent": lambda: StatelessAgent(echo),
     "IntrinsicRL": lambda: hch.IntrinsicRL(length),
     "HybridLearner": lambda: hch.HybridLearner(Human(), length),
@@ -71,6 +72,7 @@ AGENTS = {
 @pytest.fixture(autouse=True)
 def _scripted_terminal(monkeypatch):
     monkeypatch.setattr("hch.effects.prompt", lambda transcript, form: form.check(person(list(transcript))))
+    monkeypatch.setattr("hch.chat.locally.generate", lambda _, transcript, turn: person(list(transcript)))
 
 
 @pytest.fixture(params=AGENTS)

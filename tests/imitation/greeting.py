@@ -5,6 +5,8 @@ from random import Random
 from hch.tasks.words import words
 from service.learners import reports
 from service.research import study_files
+from service.studies import questions
+from store.studies.records import NewQuestion
 from tests.studies.lab import Lab
 
 NAMES = words(400, Random(0))
@@ -21,6 +23,12 @@ class Greeting(Lab):
 
     def ask_next(self):
         return self.ask(f"Greet {next(self._names)}")
+
+    def import_all(self, count):
+        new = [NewQuestion(f"Greet {next(self._names)}") for _ in range(count)]
+        asked = questions.add(self.context, self.id, new)
+        self.run()
+        return asked
 
     def teach(self, count, policy=greet, name="ann"):
         """Put some questions, one after another. Gives how many turns the person took."""

@@ -4,7 +4,6 @@ import re
 
 from hch import HCH, Imitator, StatelessAgent, parse_message
 from service.studies import memo, retraction
-from store.studies.tables import TURNS
 from tests.imitation.greeting import NAMES, Greeting, greet
 
 
@@ -36,12 +35,11 @@ def test_a_lesson_falls_with_the_action_that_it_came_from(context):
     lab.teach(8)
     question = lab.ask("Greet Zoe")
     assert lab.sources(question) == {"learner": 1}
-    [turn] = lab.find(TURNS, action=f"reply Hello {NAMES[3]}", authors={"$ne": []})
-    retraction.retract(context, lab.id, entry=turn["entry"])
+    retraction.retract(context, lab.id, entry=lab.entry(f"reply Hello {NAMES[3]}"))
     lab.run()
     assert lab.report().models[0].lessons == 7
     assert (lab.question(question).revision, lab.question(question).status) == (2, "running")
-    assert lab.work(greet) == 2
+    assert (lab.work(greet), lab.sources(question, 2)) == (1, {"learner": 1})
 
 
 def test_alba_is_overseen_and_forgets_in_the_same_way(context):

@@ -14,7 +14,7 @@ def test_a_researcher_watches_the_shadow_lets_the_learner_act_and_reads_why(clus
     lab = Greeting(cluster.context, routing="people")
     page.goto(cluster.sign_in_link(path=f"/studies/{lab.id}"))
     page.get_by_role("link", name="Learner", exact=True).click()
-    expect(page.get_by_text("No learner has been asked")).to_be_visible()
+    expect(page.get_by_text("The learner is off")).to_be_visible()
     page.get_by_label("Offer people's turns").check()
     page.get_by_label("Shadow").check()
     page.get_by_role("button", name="Save").click()

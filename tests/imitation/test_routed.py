@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from hch import Human, Imitator
 from hch.tasks import instance, oversee
 from service.learners import reports
 from service.studies import memo, retraction
@@ -145,6 +146,11 @@ def test_a_retracted_audit_no_longer_counts_or_holds_the_learner_back(context):
 def test_studies_share_nothing(context):
     Greeting(context).teach(8)
     assert Greeting(context).teach(8) == 8
+
+
+def test_a_study_has_the_librarys_defaults():
+    learner, imitator = StudySettings(name="A").learner, Imitator(Human())
+    assert (learner.threshold, learner.audit_rate) == (imitator.threshold, imitator.audit_rate)
 
 
 def test_a_learner_is_named_rightly_and_then_used(context):

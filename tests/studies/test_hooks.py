@@ -2,10 +2,9 @@
 
 import pytest
 
-from service.studies import claims, memo, questions, retraction
+from service.studies import memo, questions, retraction
 from store.studies.records import NewQuestion
 from tests.studies.lab import Lab
-from tests.support.ledger import pass_time
 from tests.support.post import deliver
 from workers import jobs
 from workers.studies import hooks
@@ -47,30 +46,6 @@ def test_a_guess_is_obeyed_and_never_kept_as_a_persons(lab):
     assert [entry.action for entry in memo.taught(lab.context, lab.id)] == ["reply no"]
     lab.change(routing="people")
     assert lab.question(lab.ask("Easy")).status == "running"
-
-
-def test_after_three_mistakes_a_person_takes_the_turn(lab):
-    told = []
-    hooks.advises(lambda run, transcript, turn: told.append(turn.mistakes) or hooks.Guess("view #9", "test"))
-    question = lab.ask("Well?")
-    assert lab.answer("reply fine") == "Well?"
-    assert [len(each) for each in told] == [0, 1, 2]
-    assert (lab.question(question).turns, lab.sources(question)) == (4, {"person": 1})
-
-
-def test_a_learner_that_must_wait_holds_no_worker(lab):
-    busy = iter([True, False])
-
-    @hooks.advises
-    def advise(*_):
-        if next(busy):
-            raise hooks.Later(300)
-        return hooks.Guess("reply at last", "test")
-
-    question = lab.ask("Well?")
-    assert (lab.question(question).status, claims.claim(lab.context, lab.person("ann"))) == ("running", None)
-    pass_time(lab.context, 301)
-    assert (lab.question(question).answer, lab.question(question).turns) == ("at last", 1)
 
 
 def test_a_retraction_reaches_the_learner_and_the_guesses_that_rested_on_it(lab):

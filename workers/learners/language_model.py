@@ -1,96 +1,87 @@
-"""A language model in a person's seat. It sees what a person would, and is always sure.
+"""An ask's side of a call to the study's language model, as its learner or as the agent `LanguageModel`.
 
-Replies are kept for each transcript, so a run that is repeated costs no calls and forgets no mistakes.
+Replies are kept, and shared as the memo would share them. So a run that is repeated costs no calls.
 """
 
-import re
+import asyncio
 
+from broker_config.queues import Queue
+from hch.chat.options import Options
 from hch.history import Transcript
 from hch.imitation.learning import Guess
+from hch.leaves import Generate
 from hch.turns import Turn
-from hch.values import fingerprint
+from hch.values import dump, fingerprint
+from service.context import Context
+from store.database import Document
+from store.jobs import Lease
 from store.learners import calls
-from workers.studies.run import Later, Run
+from store.studies import values
+from store.studies.settings import StudySettings
+from workers.studies.run import Run, Suspend
 
-MAX_FAULTS = 4
-"""A turn goes to a person after this many failed calls. So do all turns, during a pause after as many."""
-
-MAX_PAUSE_SECONDS = 300
-MAX_WAIT_SECONDS = 60
-
-_PLAIN = "Answer each screen with just what it asks for, and no comment."
-_COMMANDS = """\
-You answer one question, and may have helpers answer smaller ones. A screen can hold pointers: \
-#1 stands for a message that you have not read, and @1 for a helper. Answer each screen with one command and \
-no comment:
-reply ANSWER (gives your final answer; reply #1 passes on that message unread)
-view #1 (shows that message)
-ask QUESTION (a new helper answers it; several ask lines run at once)
-ask@1 QUESTION (that helper answers it)
-Round brackets make a sub-message. Write a backslash before a plain #, @ or round bracket.
-
-An example:
-Screen: What is the capital of #0?
-You: view #0
-Screen: Peru
-You: reply Lima"""
-_FENCED = re.compile(r"```(?:\w*\n)?(.*?)```|`([^`]*)`", re.DOTALL)
+TOKENS = "tokens"
+"""In a guess's details: the fields that say on its step what it cost."""
 
 
-def guess(run: Run, transcript: Transcript, turn: Turn) -> Guess | None:
-    settings = run.study.settings
-    asked = settings.learner.llm_url, settings.learner.llm_model, settings.instructions, turn.key(transcript)
-    exchange_id = fingerprint(repr((run.study.id, run.study.memo, asked)))
-    exchange = calls.exchange(run.db, exchange_id)
-    reply = exchange["replies"].get(str(len(turn.mistakes)))
-    if reply is None and exchange["faults"] < MAX_FAULTS and _may_call(run):
-        reply = _call(run, exchange_id, transcript, turn, last=exchange["faults"] + 1 == MAX_FAULTS)
-    if reply is None:
+def options_of(settings: StudySettings) -> Options:
+    ours = settings.learner
+    return Options(
+        url=ours.llm_url,
+        model=ours.llm_model,
+        instructions=settings.instructions,
+        reply_tokens=ours.llm_reply_tokens,
+        token_parameter=ours.llm_token_parameter,
+        temperature=ours.llm_temperature,
+        output=ours.llm_output,
+        timeout=ours.llm_timeout,
+    )
+
+
+def make_calls(context: Context, lease: Lease) -> None:
+    from workers.learners.calling import Caller  # Its HTTP client would slow the start of every worker.
+
+    asyncio.run(Caller(lease).serve())
+
+
+def generate(run: Run, effect: Generate) -> str | None:
+    found = guess(run, effect.transcript, effect.turn, patient=True)
+    if found is None:
         return None
-    return Guess(_bare(reply), 1.0, "A language model wrote this. Its reasons are not known.")
+    why = {"by": run.study.settings.learner.llm_model, "explanation": found.explanation}
+    run.note(effect.transcript, effect.turn, found.action, "learner", **why, **found.details[TOKENS])
+    return found.action
 
 
-def messages(instructions: str, transcript: Transcript, turn: Turn) -> list[dict[str, str]]:
-    rules = _COMMANDS if turn.form.kind == "commands" else _PLAIN
-    said = [("system", f"{rules}\n\n{instructions}".strip())]
-    said += [("assistant" if index % 2 else "user", line) for index, line in enumerate(transcript)]
-    for action, reason in turn.mistakes:
-        said += [("assistant", action), ("user", f"That was refused. {reason} Try again.")]
-    return [{"role": role, "content": text} for role, text in said]
-
-
-def _may_call(run: Run) -> bool:
-    """A short pause is waited out. During a long one, and past the cap, people take the turns."""
-    db, cap = run.db, run.study.settings.learner.llm_max_calls
-    meter = calls.meter(db, run.study.id)
-    wait = (meter["resume"] - db.now()).total_seconds() if "resume" in meter else 0
-    if wait <= 0:
-        return calls.spend(db, run.study.id, cap)
-    if meter.get("streak", 0) < MAX_FAULTS and wait <= MAX_WAIT_SECONDS and meter["calls"] < cap:
-        raise Later(wait)
-    return False
-
-
-def _call(run: Run, exchange_id: str, transcript: Transcript, turn: Turn, *, last: bool) -> str | None:
-    from workers.learners import chat  # Its HTTP client would slow the start of every worker.
-
-    db, study = run.db, run.study
-    said = messages(study.settings.instructions, transcript, turn)
-    try:
-        reply = chat.complete(study.settings.learner, said, run.keep_alive)
-    except chat.Fault as fault:
-        streak = calls.record_fault(db, study.id, exchange_id, fault.cause)
-        pause = min(max(2 ** min(streak - 1, 10), fault.wait), MAX_PAUSE_SECONDS)
-        if fault.passing or streak >= MAX_FAULTS:
-            calls.pause(db, study.id, pause)
-        if fault.passing and not last and streak < MAX_FAULTS and pause <= MAX_WAIT_SECONDS:
-            raise Later(pause) from None
+def guess(run: Run, transcript: Transcript, turn: Turn, *, patient: bool) -> Guess | None:
+    """It is always sure. A `patient` ask waits out a cap or a server that is down; others go to people."""
+    exchange = _exchange(run, transcript, turn, patient)
+    if exchange is None:
         return None
-    calls.record_reply(db, study.id, exchange_id, len(turn.mistakes), reply)
-    return reply
+    for _ in () if run.resumed else exchange["mistakes"]:
+        run.count_turn()
+    if exchange["action"] is None:
+        return None
+    paid = exchange["ask"] == run.ask.id
+    tokens = {name: exchange[name] if paid else 0 for name in ("input_tokens", "output_tokens")}
+    return Guess(exchange["action"], 1.0, exchange["reasoning"], details={TOKENS: tokens})
 
 
-def _bare(reply: str) -> str:
-    """Models like to set a command as code."""
-    fenced = _FENCED.fullmatch(reply.strip())
-    return (fenced[fenced.lastindex or 0] if fenced else reply).strip()
+def _exchange(run: Run, transcript: Transcript, turn: Turn, patient: bool) -> Document | None:
+    db, ask, settings = run.db, run.ask, run.study.settings
+    options = options_of(settings).digest
+    exchange_id = fingerprint(
+        f"{run.turn_id(turn.key(transcript), shared=settings.memo)} {options} {patient}"
+    )
+    if found := calls.ended(db, exchange_id):
+        return found
+    if not patient and calls.meter(db, ask.study).is_away(settings.learner, db.now()):
+        return None
+    if run.queue is None:
+        raise Suspend(Queue.ASKS)  # Only an ask that is stored can be woken.
+    values.save(db, ask.study, (transcript, turn.form))
+    fields = {"study": ask.study, "question": ask.question, "ask": ask.id, "rank": run.slice.question.rank}
+    fields |= {"turn": dump((transcript, turn.form)), "options": options, "patient": patient}
+    if found := calls.wait_for(db, exchange_id, ask.id, fields):
+        return found
+    raise Suspend(event="need_turn" if run.resumed else "pause")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from time import monotonic
 
+from hch.errors import Mistake
 from hch.history import Transcript
 from hch.imitation.learning import Guess, Model
 from hch.turns import Turn
@@ -41,11 +42,13 @@ def guess(
         found = load(db, model, keep_alive).advise(transcript, turn, model["asked"])
         found = found and replace(
             found,
-            action=storable(found.action),
+            action=turn.form.check(storable(found.action)),
             confidence=float(found.confidence),
             explanation=storable(found.explanation[:MAX_EXPLANATION]),
             lessons=tuple(map(str, found.lessons)),
         )
+    except Mistake:
+        return None
     except StoreFailure:
         raise
     except Exception as error:

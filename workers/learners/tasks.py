@@ -2,15 +2,18 @@
 
 from broker_config.queues import Queue
 from hch.imitation.learning import Advise, Follow, Teach
-from store.learners.tables import MODELS
+from hch.leaves import Generate
+from store.learners.tables import METERS, MODELS
 from workers.jobs import handles
-from workers.learners import agents, routed, training
+from workers.learners import advising, language_model, teaching, training
 from workers.studies import hooks
 
 handles(MODELS)(training.train)
-hooks.advises(routed.advise)
-hooks.on_entry(routed.hear)
+handles(METERS, waits=True)(language_model.make_calls)
+hooks.advises(advising.advise_routing)
+hooks.on_entry(teaching.hear)
 hooks.on_retraction(training.forget)
-hooks.performs(Advise, Queue.LEARNERS)(agents.advise)
-hooks.performs(Follow)(agents.follow)
-hooks.performs(Teach)(agents.teach)
+hooks.performs(Advise, Queue.LEARNERS)(advising.advise_agent)
+hooks.performs(Follow)(advising.follow)
+hooks.performs(Teach)(teaching.teach)
+hooks.performs(Generate)(language_model.generate)

@@ -1,31 +1,37 @@
-"""The job of a model: take up new lessons, and take back the open turns that it has become sure of."""
+"""The job of a model: take up new lessons, and go over the open turns again with what it now knows."""
 
 from collections.abc import Sequence
 
 from broker_config.queues import Queue
 from hch.turns import Turn
+from hch.values import fingerprint
 from service.context import Context
 from store.database import Database, Document, StoreFailure
 from store.jobs import Lease
-from store.learners import checks, models
+from store.learners import checks, models, open_turns, origins
 from store.learners.settings import LANGUAGE_MODEL
 from store.studies import entries, studies, values
-from workers.learners import loading, oversight
+from store.studies.records import Study
+from workers.learners import loading, scoring
 
-TURNS_RECONSIDERED = 40
+LESSONS_AT_ONCE = 8
+MAX_VERSIONS_A_RUN = 5
+TURNS_AT_ONCE = 40
 PAUSE_SECONDS = 0.5
 
 
 def train(context: Context, lease: Lease) -> None:
-    db = context.db
-    while models.publish(db, lease.id):
-        lease.renew()
+    db, study = context.db, studies.get(context.db, lease.document["study"])
+    is_behind = all(_take_up(db, study, lease) for _ in range(MAX_VERSIONS_A_RUN))
     waiting = models.waiting_entries(db, lease.id)
-    if fallen := [entry for entry in waiting if entries.falls(db, [entry])]:
-        forget(context, lease.document["study"], fallen)
+    if fallen := [] if is_behind else [entry for entry in waiting if entries.falls(db, [entry])]:
+        forget(context, study.id, fallen)
     model = models.get(db, lease.id)
-    taken = model["kind"] != LANGUAGE_MODEL and _loads(db, model, lease) and _take_back(db, model, lease)
-    lease.commit(again=Queue.TRAINING if taken or len(waiting) > len(fallen) else None, delay=PAUSE_SECONDS)
+    has_more = _loads(db, model, lease) and _is_heeded(study, model) and _go_over(db, study, model, lease)
+    if has_more or is_behind:
+        lease.commit(again=Queue.TRAINING)
+    else:
+        lease.commit(again=Queue.TRAINING if len(waiting) > len(fallen) else None, delay=PAUSE_SECONDS)
 
 
 def forget(context: Context, study_id: str, entry_ids: Sequence[str]) -> None:
@@ -36,9 +42,24 @@ def forget(context: Context, study_id: str, entry_ids: Sequence[str]) -> None:
             pass
 
 
+def _take_up(db: Database, study: Study, lease: Lease) -> bool:
+    """The model guesses at each lesson before it is shown it. So a turn is scored however early it opened."""
+    model, pending = models.get(db, lease.id), models.pending(db, lease.id, "add")
+    turns = origins.turns(db, pending)
+    new = [each for each in pending if each in turns][:LESSONS_AT_ONCE]
+    scored = checks.scored_by(db, new) if new else set()
+    for entry, lesson in models.lessons(db, lease.id, [each for each in new if each not in scored]):
+        turn, transcript = _turn(db, turns[entry]), lesson.transcript
+        if lesson.kind == "action" and (guess := loading.guess(db, model, transcript, turn, lease.renew)):
+            scoring.keep(db, study, entry, transcript, turn, guess, loading.label(model))
+            scoring.score(db, study.id, turn.key(transcript), turn.form, entry, lesson.action)
+    return lease.renew() and models.publish(db, lease.id, new)
+
+
 def _loads(db: Database, model: Document, lease: Lease) -> bool:
     try:
-        loading.load(db, model, lease.renew)
+        if model["kind"] != LANGUAGE_MODEL:
+            loading.load(db, model, lease.renew)
     except StoreFailure:
         raise
     except Exception as error:
@@ -47,18 +68,33 @@ def _loads(db: Database, model: Document, lease: Lease) -> bool:
     return True
 
 
-def _take_back(db: Database, model: Document, lease: Lease) -> bool:
-    """Without this, people would answer every turn that was opened before the model had learnt its rule."""
-    study = studies.get(db, model["study"])
-    settings = study.settings.learner
-    in_use = model["routed"] and study.settings.routing == "learner" and settings.kind == model["kind"]
-    if not in_use or settings.shadow or study.paused:
+def _is_heeded(study: Study, model: Document) -> bool:
+    """In the shadow a language model must guess at open turns, since it has no lessons to be scored by."""
+    settings = study.settings
+    in_use = not model["routed"] or (settings.routing, settings.learner.kind) == ("learner", model["kind"])
+    return in_use and not study.paused and (not settings.learner.shadow or model["kind"] == LANGUAGE_MODEL)
+
+
+def _go_over(db: Database, study: Study, model: Document, lease: Lease) -> bool:
+    """Without this, people would answer every turn that opened before the model had learnt its rule. True if
+    there may be more."""
+    round_id = fingerprint(f"{model['version']} {study.settings.learner!r}")
+    if not (turns := open_turns.unseen(db, model, round_id, TURNS_AT_ONCE)):
         return False
-    taken = False
-    for row in models.untouched_turns(db, model, TURNS_RECONSIDERED):
-        turn = Turn(tuple(model["place"]), values.load(db, row["form"]))
-        guess = loading.guess(db, model, values.load(db, row["transcript"]), turn, lease.renew)
-        if guess and oversight.obeys(settings, guess, row["_id"]):
-            taken |= models.offer_again(db, row["_id"], model["version"])
-            lease.renew()
-    return taken
+    for row in turns:
+        if model["kind"] == LANGUAGE_MODEL or _is_sure(db, study, model, row, lease):
+            open_turns.send_back(db, [row["_id"]])
+    open_turns.mark_seen(db, model, round_id, turns)
+    return len(turns) == TURNS_AT_ONCE
+
+
+def _is_sure(db: Database, study: Study, model: Document, row: Document, lease: Lease) -> bool:
+    guess = loading.guess(db, model, values.load(db, row["transcript"]), _turn(db, row), lease.renew)
+    if guess is None or guess.confidence < study.settings.learner.threshold:
+        return False
+    lease.renew()
+    return not checks.is_audited(db, study.id, row["key"])
+
+
+def _turn(db: Database, row: Document) -> Turn:
+    return Turn(tuple(row["place"]), values.load(db, row["form"]))

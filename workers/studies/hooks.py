@@ -1,7 +1,7 @@
 """Where other packages plug into the engine: handlers of effects, a learner's advice, and news of entries."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from broker_config.queues import Queue
@@ -15,12 +15,13 @@ from workers.studies.run import Run
 
 @dataclass(frozen=True)
 class Guess:
-    """A learner's action, with the version of its model and the entries that it rests on."""
+    """A learner's action, with the version of its model the entries that it rests on, and its tokens."""
 
     action: str
     model: str
     explanation: str = ""
     rests_on: tuple[str, ...] = ()
+    tokens: dict[str, int] = field(default_factory=dict)
 
 
 H = TypeVar("H", bound=Callable[[Run, Any], object])
@@ -57,7 +58,7 @@ def perform(run: Run, effect: Effect) -> object:
 
 
 def advises(adviser: Adviser) -> Adviser:
-    """Be offered each turn that the memo lacks, in studies that route to a learner. None passes it on."""
+    """Be offered each turn that is routed or sent back to learners. Give a checked action, or None."""
     advisers.append(adviser)
     return adviser
 

@@ -2,9 +2,7 @@
 else the crowd. The other effects of `hch` are here too, but for a fork."""
 
 from broker_config.queues import Queue
-from hch.agent import MAX_MISTAKES
 from hch.effects import Consult, CountTurn, Escalate, Report
-from hch.errors import Mistake
 from hch.history import Transcript
 from hch.memo import Memorise, Recall
 from hch.turns import Turn
@@ -22,7 +20,8 @@ def _consult(run: Run, effect: Consult) -> str:
     may_guess = type(effect) is Consult and transcript is effect.transcript
     if run.resumed and run.waited and _stays(run, run.waited, turn.key(transcript)):
         action = _as_settled(run, transcript, turn, run.waited if run.waited.entry else None)
-        if action is None and may_guess and run.queue == Queue.LEARNERS:  # Training wakes it there.
+        is_sent_back = run.queue == Queue.LEARNERS and not (run.waited.holds or run.waited.answers)
+        if action is None and may_guess and is_sent_back:
             action = _as_advised(run, transcript, turn)
         if action is None:
             raise Suspend(event="need_turn")
@@ -105,30 +104,15 @@ def _as_settled(run: Run, transcript: Transcript, turn: Turn, settled: StoredTur
 
 def _as_advised(run: Run, transcript: Transcript, turn: Turn) -> str | None:
     """The ask moves to the learners' queue and is routed afresh there, so the memo is the first learner."""
-    if run.study.settings.routing != "learner":
+    if run.study.settings.routing != "learner" and not run.resumed:
         return None
     run.move_to(Queue.LEARNERS)
-    for _ in range(MAX_MISTAKES):
-        guess = next(filter(None, (advise(run, transcript, turn) for advise in hooks.advisers)), None)
-        if guess is None or entries.falls(run.db, guess.rests_on):
-            break
-        try:
-            action = turn.form.check(guess.action)
-        except Mistake as mistake:
-            run.count_turn()
-            turn = turn.after_mistake(guess.action, str(mistake))
-        else:
-            run.note(
-                transcript,
-                turn,
-                action,
-                "learner",
-                guess.rests_on,
-                by=guess.model,
-                explanation=guess.explanation,
-            )
-            return action
-    return None
+    guess = next(filter(None, (advise(run, transcript, turn) for advise in hooks.advisers)), None)
+    if guess is None or entries.falls(run.db, guess.rests_on):
+        return None
+    why = {"by": guess.model, "explanation": guess.explanation}
+    run.note(transcript, turn, guess.action, "learner", guess.rests_on, **why, **guess.tokens)
+    return guess.action
 
 
 @hooks.performs(CountTurn)

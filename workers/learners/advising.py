@@ -1,0 +1,86 @@
+"""Whether a learner takes a turn. It is decided here for the study's own learner and for those in its agent.
+
+An agent asks by an effect, and is given advice that leaves it no choice. Routing asks before a turn opens.
+An ask that waits for people can be sent back, and then both kinds are asked in the place of the person.
+"""
+
+from dataclasses import replace
+from itertools import takewhile
+
+from hch.effects import CountTurn
+from hch.history import Transcript
+from hch.imitation.audits import should_audit
+from hch.imitation.learning import Advice, Advise, Follow, Guess, Learner
+from hch.memo import Recall
+from hch.turns import Turn
+from store.database import Database, Document
+from store.learners import checks
+from store.learners.settings import LANGUAGE_MODEL
+from store.studies.records import Study
+from workers.learners import kinds, language_model, loading, scoring, teaching
+from workers.studies import hooks
+from workers.studies.run import Run
+
+
+def advise_agent(run: Run, effect: Advise) -> Advice:
+    return _advice(run, effect.learner, effect.transcript, effect.turn)
+
+
+def follow(run: Run, effect: Follow) -> None:
+    if guess := effect.advice.guess:
+        why = {"by": effect.advice.version, "explanation": guess.explanation}
+        run.note(effect.transcript, effect.turn, guess.action, "learner", guess.lessons, **why)
+
+
+def advise_routing(run: Run, transcript: Transcript, turn: Turn) -> hooks.Guess | None:
+    settings = run.study.settings
+    own = [kinds.Chosen(settings.learner.kind)] if settings.routing == "learner" else []
+    for learner in [*_passed_over(run, transcript), *own]:
+        advice = _advice(run, learner, transcript, turn)
+        if (guess := advice.guess) and advice.audit_rate == 0:
+            tokens = guess.details.get(language_model.TOKENS, {})
+            return hooks.Guess(guess.action, advice.version, guess.explanation, guess.lessons, tokens)
+    return None
+
+
+def _is_allowed(db: Database, study: Study, key: str, turn: Turn, guess: Guess) -> bool:
+    """What was retracted after a transcript is not given there again, whatever else supports it."""
+    fallen = checks.retracted(db, study.id, key) if study.retracted else ()
+    return not any(scoring.agree(turn.form, guess.action, each) for each in fallen)
+
+
+def _passed_over(run: Run, transcript: Transcript) -> list[Learner]:
+    """The agent's learners that left this very turn to people, when it was opened."""
+    since = takewhile(lambda each: isinstance(each, Advise | Recall | CountTurn), reversed(run.effects))
+    asked = [each.learner for each in since if isinstance(each, Advise) and each.transcript == transcript]
+    return asked[::-1] if run.resumed else []
+
+
+def _advice(run: Run, learner: Learner, transcript: Transcript, turn: Turn) -> Advice:
+    """Its audit rate is 0 if the guess is to be obeyed, and otherwise 1.
+
+    A transcript that ends with the expert's action asks for second thoughts, which the shadow does not allow.
+    """
+    settings, key = run.study.settings.learner, turn.key(transcript)
+    model = kinds.consult(run.db, run.study.id, learner, turn)
+    is_turn = len(transcript) % 2 == 1
+    guess = _guess(run, model, transcript, turn) if is_turn or not settings.shadow else None
+    if guess and not _is_allowed(run.db, run.study, key, turn, guess):
+        guess = None
+    by = settings.llm_model if model["kind"] == LANGUAGE_MODEL else loading.label(model)
+    advice = Advice(guess, model["asked"], by, settings.threshold, settings.audit_rate)
+    if not (guess and is_turn and advice.is_sure(settings.threshold)):
+        return replace(advice, audit_rate=1)
+    is_drawn = settings.shadow or should_audit(advice, settings.audit_rate, seed=0)
+    if is_drawn:
+        turn_id = run.turn_id(key, shared=run.study.settings.memo)
+        scoring.keep(run.db, run.study, turn_id, transcript, turn, guess, by)
+    return replace(advice, audit_rate=int(is_drawn or checks.is_audited(run.db, run.study.id, key)))
+
+
+def _guess(run: Run, model: Document, transcript: Transcript, turn: Turn) -> Guess | None:
+    if model["kind"] == LANGUAGE_MODEL:
+        return language_model.guess(run, transcript, turn, patient=False)
+    if model["routed"] and "filled" not in model:
+        model = teaching.fill(run.context, model, run.keep_alive)
+    return loading.guess(run.db, model, transcript, turn, run.keep_alive)

@@ -1,0 +1,43 @@
+"""Guesses that were not obeyed are kept, and scored against what was done instead."""
+
+from hch.errors import Mistake
+from hch.history import Transcript
+from hch.imitation.learning import Guess
+from hch.turns import Form, Turn
+from hch.values import fingerprint
+from store.database import Database, Document
+from store.learners import checks
+from store.studies.records import Study
+
+
+def keep(
+    db: Database, study: Study, check_id: str, transcript: Transcript, turn: Turn, guess: Guess, by: str
+) -> None:
+    """A guess that departs from the expert on purpose is no guess at the expert's action."""
+    if guess.details.get("departs"):
+        return
+    settings = study.settings.learner
+    where = {"_id": check_id, "study": study.id, "key": turn.key(transcript), "screen": transcript[-1]}
+    what = {"guess": guess.action, "meaning": _meaning(turn.form, guess.action), "by": by}
+    why = {"confidence": guess.confidence, "explanation": guess.explanation}
+    standing = {"sure": guess.confidence >= settings.threshold, "shadow": settings.shadow}
+    checks.add(db, where | what | why | standing)
+
+
+def score(db: Database, study_id: str, key: str, form: Form, entry: str, action: str) -> None:
+    def agrees(check: Document) -> bool:
+        return check["meaning"] == _meaning(form, action) or agree(form, check["guess"], action)
+
+    checks.score(db, study_id, key, entry, action, agrees)
+
+
+def agree(form: Form, first: str, second: str) -> bool:
+    """Either may have been cut short when it was stored."""
+    try:
+        return form.agree(*(form.check(each[: checks.MAX_TEXT]) for each in (first, second)))
+    except Mistake:
+        return first[: checks.MAX_TEXT] == second[: checks.MAX_TEXT]
+
+
+def _meaning(form: Form, action: str) -> str:
+    return fingerprint(form.meaning(form.check(action)))
