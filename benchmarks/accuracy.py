@@ -14,8 +14,8 @@ from hch import HCH, StatelessAgent, parse_message
 from hch.tasks import TASKS, instance
 from parley.rehearsal.run import Plan, rehearse
 from parley.rehearsal.scripted import Habits
+from service.studies.settling import winners
 from store.studies.settings import StudySettings
-from workers.studies.settling import winners
 
 PARTICIPANTS = 8
 CONDITIONS = [(0.0, 1), (0.05, 1), (0.05, 3)]  # The error rate, and the answers a turn.
