@@ -11,10 +11,11 @@ import click
 
 from benchmarks.harness import Report, fresh_cluster
 from hch import HCH, StatelessAgent, parse_message
+from hch.commands import Commands
 from hch.tasks import TASKS, instance
+from hch.voting import tally
 from parley.rehearsal.run import Plan, rehearse
 from parley.rehearsal.scripted import Habits
-from service.studies.settling import winners
 from store.studies.settings import StudySettings
 
 PARTICIPANTS = 8
@@ -26,8 +27,8 @@ def is_right_in_the_library(task: str, size: int, seed: int, habits: Habits, ans
 
     def resolved(observations: Sequence[str], actions: Sequence[str]) -> str:
         earlier = [text for pair in zip(observations, actions, strict=False) for text in pair]
-        given = [{"meaning": habits.command([*earlier, observations[-1]], rng)} for _ in range(answers)]
-        return str(winners(given)[0]["meaning"])
+        given = [habits.command([*earlier, observations[-1]], rng) for _ in range(answers)]
+        return given[tally(Commands(), given).winner]
 
     answer, _ = HCH(StatelessAgent(resolved)).act(parse_message(problem.question))
     return str(answer) == problem.answer

@@ -1,11 +1,13 @@
 """What messages and commands mean, given the pointers that their writer has been shown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import ClassVar
 
 from hch.errors import Mistake
 from hch.grading.plain import plain, words
-from hch.grading.verdicts import same
+from hch.grading.verdicts import grade
 from hch.grammar import Bracket, Command, Pointer, Token, read_commands, read_message
 from hch.history import History
 from hch.messages import Message, Part, Target, escape, sigil
@@ -67,10 +69,17 @@ class Commands(Form):
 
     def agree(self, first: str, second: str) -> bool:
         """Replies of text alone agree by their result. Asks may differ in case, punctuation and order."""
-        if self.meaning(first) == self.meaning(second):
+        (text, wordings), (other_text, other_wordings) = _reading(first), _reading(second)
+        if text and other_text:
+            return Form().agree(text, other_text)
+        return wordings == other_wordings
+
+    def grade(self, action: str, accepted: Sequence[str], tolerance: float = 0) -> bool | None:
+        """Whether a checked action is one of some right ones. A reply in words may be left to a person."""
+        text, keys = _reading(action)[0], [key for each in accepted if (key := _reading(each)[0])]
+        if any(self.agree(action, each) for each in accepted if not (text and _reading(each)[0])):
             return True
-        a, b = _text_replied(first), _text_replied(second)
-        return same(a, b) if a and b else _wordings(first) == _wordings(second)
+        return grade(text, keys, tolerance=tolerance) if text and keys else False
 
     def content(self, action: str) -> str:
         lines = (f"{each.target or ''} {_written(each.message)}".strip() for each in read_commands(action))
@@ -90,22 +99,15 @@ def _written(tokens: Iterable[Token]) -> str:
     return "".join(escape(token) if isinstance(token, str) else f" {token} " for token in tokens)
 
 
-def _text_replied(action: str) -> str | None:
-    match read_commands(action):
+@lru_cache(maxsize=32)
+def _reading(action: str) -> tuple[str | None, list[tuple[str, ...]]]:
+    """Its text, if it is a reply with no pointers, and the words of each command."""
+    match commands := read_commands(action):
         case [Command(verb="reply", message=[str(text)])]:
-            return text
-    return None
-
-
-def _wordings(action: str) -> list[tuple[str, ...]]:
-    return sorted(
-        (
-            each.verb,
-            str(each.target),
-            str(each.cap),
-            *(word for token in each.message for word in _words(token)),
-        )
-        for each in read_commands(action)
+            return text, []
+    return None, sorted(
+        (each.verb, str(each.target), str(each.cap), *chain.from_iterable(map(_words, each.message)))
+        for each in commands
     )
 
 

@@ -1,6 +1,5 @@
 """What a cluster is doing now: the overview page, `parley status` and the metrics all show this."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from service import failures, health
@@ -18,7 +17,8 @@ from store.studies.records import Study, Summary
 @dataclass
 class Activity:
     health: Health
-    studies: list[tuple[Study, Summary]] = field(default_factory=list)  # Those with a question running.
+    studies: list[tuple[Study, Summary]] = field(default_factory=list)  # Those with a question unfinished.
+    stopped: dict[str, int] = field(default_factory=dict)  # Their capped and failed questions.
     tournaments: list[Status] = field(default_factory=list)  # Those that have not ended.
     failed: list[FailedJob] = field(default_factory=list)
 
@@ -35,11 +35,21 @@ class Activity:
 
 def look(context: Context) -> Activity:
     """While Mongo is away, only the health is filled in, and says so."""
-    found = Activity(health.check(context))
-    if found.health.has_mongo:
-        with suppress(StoreAway):
-            busy = activity.busy_studies(context.db)
-            found.studies = [(studies.get(context, each), studies.summary(context, each)) for each in busy]
-            found.tournaments = status.unfinished(context)
-            found.failed = failures.listed(context)
-    return found
+    found = health.check(context)
+    if found.has_mongo:
+        try:
+            return _filled(context, found)
+        except StoreAway:
+            found = Health(found.depths, problems=["Mongo cannot be reached."], has_mongo=False)
+    return Activity(found)
+
+
+def _filled(context: Context, found: Health) -> Activity:
+    busy = activity.busy_studies(context.db)
+    return Activity(
+        found,
+        [(studies.get(context, each), studies.summary(context, each)) for each in busy],
+        {each: activity.count_stopped(context.db, each) for each in busy},
+        status.unfinished(context),
+        failures.listed(context),
+    )

@@ -3,6 +3,7 @@
 from store.database import Database
 from store.jobs import Jobs
 from store.queued import KINDS
+from store.studies.questions import UNFINISHED
 from store.studies.tables import QUESTIONS
 from store.writes import EXISTS
 
@@ -11,8 +12,13 @@ STALLED_LOOKS = 10
 
 
 def busy_studies(db: Database) -> list[str]:
-    """The ids of the studies that have a question running."""
-    return db[QUESTIONS].distinct("study", {"status": "running"})
+    """The studies that have a question unfinished. One that has stopped may still have open turns."""
+    return db[QUESTIONS].distinct("study", {"status": {"$in": UNFINISHED}})
+
+
+def count_stopped(db: Database, study_id: str) -> int:
+    """The questions that wait for a higher cap, or for a retry."""
+    return db[QUESTIONS].count_documents({"status": {"$in": ["capped", "failed"]}, "study": study_id})
 
 
 def running_question(db: Database, study_id: str) -> str | None:

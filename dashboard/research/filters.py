@@ -1,5 +1,8 @@
 """The filters that the researcher's templates use."""
 
+from collections.abc import Mapping
+from functools import partial
+
 from flask import Blueprint
 from markupsafe import Markup, escape
 
@@ -9,14 +12,22 @@ from hch.messages import unescape
 from service.research.wording import clipped, counted, gist, megabytes, percent
 from service.studies.openings import has_escapes
 
-
-def screen(text: str, escaped: bool = True) -> str:
-    """Without its escapes. Its pointers are marked, so that none is taken for the text `#1`."""
-    return Markup(unescape(text, _marked, escape)) if escaped else text
+MAX_INLINE = 200
 
 
-def _marked(pointer: str) -> str:
-    return f"<code>{pointer}</code>" if pointer.startswith("#") else pointer
+def screen(text: str, escaped: bool = True, behind: Mapping[int, str] | None = None) -> str:
+    """Without its escapes. Its pointers are marked, so that none is taken for the text `#1`, each with
+    what is `behind` it."""
+    return Markup(unescape(text, partial(_marked, behind or {}), escape)) if escaped else text
+
+
+def _marked(behind: Mapping[int, str], pointer: str) -> str:
+    if not pointer.startswith("#"):
+        return pointer
+    if (held := behind.get(int(pointer[1:14]))) is None:
+        return f"<code>{pointer}</code>"
+    value = escape(clipped(unescape(held), MAX_INLINE))
+    return f'<span class="held"><small>{pointer}</small> <bdi>{value}</bdi></span>'
 
 
 def result(known: str) -> str:

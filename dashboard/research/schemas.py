@@ -16,7 +16,9 @@ from store.studies.settings import MAX_TURN_CAP, StudySettings
 
 class Browse(BaseModel):
     page: int = Field(default=1, ge=1, le=MAX_PAGE)
-    q: str = Field(default="", max_length=MAX_SEARCH_LENGTH, description="Words to look for.")
+    q: str = Field(
+        default="", description=f"Words to look for. The first {MAX_SEARCH_LENGTH} characters count."
+    )
 
 
 class BrowseQuestions(Browse):

@@ -7,10 +7,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from hch.values import fingerprint
 from service.research.study_files import cause
+from service.research.wording import clipped
 from store.learners.settings import kinds
 from store.studies.settings import StudySettings
 
+SERVED = "served"
 MAX_ONE_LINE = 2000
 AGENTS = ["HCH(Human)", "HCH(Ensemble(3))", "amplify(Human)", "amplify(Ensemble(3))", "ALBA(Human, 2)"]
 
@@ -75,7 +78,22 @@ class SettingsForm:
             for part in each.name.split("."):
                 value = getattr(value, part)
             values[each.name] = "" if value is None or value is False else str(value)
-        return cls(values)
+        return cls({**values, SERVED: " ".join(_marks(values).values())})
+
+    def catch_up(self, settings: StudySettings) -> None:
+        """Take in what has changed since the form was served. What changed in both places is a fault."""
+        now, typed = self.showing(settings).values, _marks(self.values)
+        served = dict(zip(typed, self.values.get(SERVED, "").split(), strict=False))
+        values = {**dict(self.values.items()), SERVED: now[SERVED]}
+        for name, mark in _marks(now).items():
+            if typed[name] == served.get(name):
+                values[name] = now[name]
+            elif mark not in (typed[name], served.get(name, mark)):
+                changed = clipped(now[name], 100) or "off or empty"
+                self.faults[name] = (
+                    f"Since you opened this page it became “{changed}”. Save again to replace that."
+                )
+        self.values = values
 
     @property
     def sections(self) -> dict[str, list[Input]]:
@@ -88,7 +106,7 @@ class SettingsForm:
         """The settings, or else None with `faults` filled in. An empty input means the default."""
         data: dict[str, Any] = {}
         for each in _inputs():
-            typed = self.values.get(each.name, "").replace("\r\n", "\n").strip()
+            typed = _typed(self.values, each)
             group, _, key = each.name.rpartition(".")
             if typed or each.widget == "tick":
                 (data.setdefault(group, {}) if group else data)[key] = typed or False
@@ -100,6 +118,16 @@ class SettingsForm:
                 name = ".".join(map(str, fault["loc"]))
                 self.faults[name if name in names else ""] = cause(fault)
             return None
+
+
+def _marks(values: Mapping[str, str]) -> dict[str, str]:
+    """A short hash of each input's value."""
+    return {each.name: fingerprint(_typed(values, each))[:12] for each in _inputs()}
+
+
+def _typed(values: Mapping[str, str], setting: Input) -> str:
+    typed = values.get(setting.name, "").replace("\r\n", "\n").strip()
+    return typed.lower() if setting.widget == "tick" else typed
 
 
 @cache

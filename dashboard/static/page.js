@@ -1,38 +1,86 @@
 // What any page can ask for with an attribute:
-//   id="x" data-live="2"  is replaced by its fresh self every 2 s, until that comes without the attribute
+//   id="x" data-live="2"  is replaced by its fresh self every 2 s, until that comes without the attribute;
+//                         only text that is selected is held as it was
 //   data-state="open"     on a live element, has the whole page loaded afresh when the value changes
 //   data-confirm="Sure?"  on a form, asks before it is sent
 //   data-copy="text"      on a button, copies the text
 //   data-back             on a button, goes back
 
 const served = new Map();
+let isBehind = false;
 
-function inUse(region) {
+function isSelected(node) {
   const selection = getSelection();
-  const selected = !selection.isCollapsed && region.contains(selection.anchorNode);
-  return selected || (region.contains(document.activeElement) && document.activeElement.matches(":focus-visible"));
+  return !selection.isCollapsed && selection.getRangeAt(0).intersectsNode(node);
+}
+
+function inUse(node) {
+  return isSelected(node) || (node.contains(document.activeElement) && document.activeElement.matches(":focus-visible"));
+}
+
+function counterpart(node, among) {
+  const kind = (each) => [each.nodeName, each.id, each.className].join();
+  const alike = (nodes) => [...nodes].filter((each) => kind(each) === kind(node));
+  const place = alike(node.parentNode.childNodes).indexOf(node);
+  const likeliest = alike(among)[place];
+  return likeliest?.isEqualNode(node) ? likeliest : (alike(among).find((each) => each.isEqualNode(node)) ?? likeliest);
+}
+
+// Makes a node like its fresh self. What is selected or has the focus stays in place, since moving it loses that.
+function update(node, fresh) {
+  if (node.isEqualNode(fresh) || (node === document.activeElement && node.matches("input, textarea, select"))) return;
+  if (node instanceof CharacterData) return void (isBehind = true);
+  for (const name of node.getAttributeNames()) if (!fresh.hasAttribute(name)) node.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) node.setAttribute(name, value);
+  const coming = [...fresh.childNodes];
+  const kept = [...node.childNodes].filter(inUse).map((child) => [child, counterpart(child, coming)]);
+  for (const child of [...node.childNodes]) if (!kept.some(([each]) => each === child)) child.remove();
+  for (const [child, twin] of kept) {
+    const place = coming.indexOf(twin);
+    if (place >= 0) {
+      child.before(...coming.splice(0, place));
+      update(child, coming.shift());
+    } else if (isSelected(child)) isBehind = true;
+    else child.remove();
+  }
+  node.append(...coming);
 }
 
 function swap(region, fresh) {
-  if (!fresh || fresh.outerHTML === served.get(region.id) || inUse(region)) return;
-  served.set(region.id, fresh.outerHTML);
-  if (fresh.dataset.state !== region.dataset.state) return location.reload();
+  if (!fresh || fresh.outerHTML === served.get(region.id)) return;
+  if (fresh.dataset.state !== region.dataset.state && !isSelected(region)) return location.reload();
+  const [html, { live, state }] = [fresh.outerHTML, { ...region.dataset }];
   for (const details of region.querySelectorAll("details[id]")) {
     fresh.querySelector(`#${CSS.escape(details.id)}`)?.toggleAttribute("open", details.open);
   }
   const scrolled = [...region.querySelectorAll(".scroll")].map((frame) => [frame.scrollLeft, frame.scrollTop]);
-  region.replaceWith(fresh);
-  fresh.querySelectorAll(".scroll").forEach((frame, index) => frame.scrollTo(...(scrolled[index] ?? [0, 0])));
-  fresh.dispatchEvent(new Event("refreshed", { bubbles: true }));
+  if (fresh.dataset.state === state) update(region, fresh);
+  else isBehind = true;
+  served.set(region.id, isBehind ? null : html);
+  if (isBehind) region.dataset.live = live;
+  region.querySelectorAll(".scroll").forEach((frame, index) => frame.scrollTo(...(scrolled[index] ?? [0, 0])));
+  region.dispatchEvent(new Event("refreshed", { bubbles: true }));
 }
+
+// It floats, so that the text does not move under a selection that is being made.
+const heldNotice = Object.assign(document.createElement("p"), {
+  className: "notice warning",
+  role: "status",
+  textContent: "What you have selected has changed since. Click anywhere to see it afresh.",
+});
+Object.assign(heldNotice.style, { position: "fixed", bottom: 0, right: "1rem", userSelect: "none" });
 
 async function refresh() {
   const response = await fetch(location.href, { headers: { Accept: "text/html" } }).catch(() => null);
-  const text = response?.ok && !response.redirected ? await response.text().catch(() => null) : null;
+  if (response?.redirected || [401, 403, 404].includes(response?.status)) return location.reload();
+  const text = response?.ok ? await response.text().catch(() => null) : null;
   document.getElementById("offline").hidden = text !== null;
   if (text === null) return;
   const page = new DOMParser().parseFromString(text, "text/html");
+  isBehind = false;
   for (const region of document.querySelectorAll("[data-live]")) swap(region, page.getElementById(region.id));
+  if (isBehind) document.querySelector("main").append(heldNotice);
+  else heldNotice.remove();
 }
 
 function schedule() {

@@ -13,6 +13,7 @@ from dashboard.research.lookups import entry_of, participant_of, study_of
 from dashboard.research.schemas import Browse, BrowseMemo, BrowsePeople
 from service.crowd import enrolment
 from service.research import reports
+from service.research.wording import counted
 from service.studies import gold, memo, people, retraction
 from store.crowd import enrolments
 from store.errors import Refused
@@ -63,17 +64,16 @@ def block(study_id: str, participant_id: str, verb: str) -> ResponseReturnValue:
 @allow(Role.ADMIN)
 def erase(study_id: str, participant_id: str) -> ResponseReturnValue:
     enrolment.erase(current.context(), participant_of(study_id, participant_id).id)
-    flash("Their name, Prolific ids and sign-in are erased. Their work stays, under the pseudonym.", "good")
+    erased = "Their name, Prolific ids and sign-in are erased. Their work stays, under the pseudonym."
+    flash(f"{erased} {enrolment.TRACES}", "good")
     return redirect(url_for(".participant", study_id=study_id, participant_id=participant_id), 303)
 
 
 @blueprint.post("/erase")
 @allow(Role.ADMIN)
 def erase_all(study_id: str) -> ResponseReturnValue:
-    context = current.context()
-    for person in people.listed(context, study_of(study_id).id):
-        enrolment.erase(context, person.id)
-    flash("Every participant's name, Prolific ids and sign-in are erased.", "good")
+    enrolment.erase_all(current.context(), study_of(study_id).id)
+    flash(f"Every participant's name, Prolific ids and sign-in are erased. {enrolment.TRACES}", "good")
     return redirect(url_for("studies.export", study_id=study_id), 303)
 
 
@@ -161,12 +161,22 @@ def add_gold(study_id: str) -> ResponseReturnValue:
         transcript = entry_of(study_id, entry_id).transcript
     else:
         transcript = _typed_transcript(request.form.get("transcript", ""))
-    accepted = re.split(r"\n\s*\n", request.form.get("accepted", "").replace("\r\n", "\n").strip())
     try:
-        gold.add(current.context(), study_id, [GoldTurn(transcript, tuple(accepted))])
+        gold.add(current.context(), study_id, [GoldTurn(transcript, _typed_commands())])
     except Refused as refusal:
         return _gold_page(study_id, str(refusal)), refusal.status
     flash("The gold turn is added.", "good")
+    return redirect(url_for(".gold_turns", study_id=study_id), 303)
+
+
+@blueprint.post("/gold/<gold_id>")
+@allow(Role.ADMIN)
+def mend_gold(study_id: str, gold_id: str) -> ResponseReturnValue:
+    try:
+        changed = gold.mend(current.context(), study_id, gold_id, _typed_commands())
+    except Refused as refusal:
+        return _gold_page(study_id, str(refusal), mending=gold_id), refusal.status
+    flash(f"Saved. Everybody who answered it is graded again: {counted(changed, 'verdict')} changed.", "good")
     return redirect(url_for(".gold_turns", study_id=study_id), 303)
 
 
@@ -177,7 +187,7 @@ def remove_gold(study_id: str, gold_id: str) -> ResponseReturnValue:
     return redirect(url_for(".gold_turns", study_id=study_id), 303)
 
 
-def _gold_page(study_id: str, fault: str = "") -> str:
+def _gold_page(study_id: str, fault: str = "", mending: str = "") -> str:
     study, entry_id = study_of(study_id), request.args.get("entry")
     return render_template(
         "research/gold.html",
@@ -185,7 +195,12 @@ def _gold_page(study_id: str, fault: str = "") -> str:
         turns=gold.listed(current.context(), study_id),
         entry=entry_id and entry_of(study_id, entry_id),
         fault=fault,
+        mending=mending,
     )
+
+
+def _typed_commands() -> tuple[str, ...]:
+    return tuple(re.split(r"\n\s*\n", request.form.get("accepted", "").replace("\r\n", "\n").strip()))
 
 
 def _typed_transcript(text: str) -> tuple[str, ...]:

@@ -1,11 +1,14 @@
 """A study's participants, gold turns, memo and retractions, for programs."""
 
 from apiflask import APIBlueprint
+from pydantic import BaseModel, Field
 
 from dashboard import current
 from dashboard.access import allow
+from dashboard.bodies import Body
 from dashboard.research.lookups import participant_of, study_of
 from dashboard.research.schemas import (
+    Answer,
     BlockBody,
     BrowseMemo,
     Created,
@@ -19,13 +22,35 @@ from dashboard.research.schemas import (
     RetractionBody,
 )
 from service.crowd import enrolment
-from service.research import reports
+from service.research import contests, reports
 from service.studies import gold, memo, people, retraction
-from store.research import lists
+from store.research import lists, votes
+from store.research.pages import MAX_PAGE
 from store.studies.records import GoldTurn
 from store.tokens import Role
 
 blueprint = APIBlueprint("quality_api", __name__, url_prefix="/api/studies/<study_id>", tag="Quality")
+
+
+class PageQuery(BaseModel):
+    page: int = Field(default=1, ge=1, le=MAX_PAGE)
+
+
+class VoteList(Answer):
+    items: list[votes.Vote]
+    has_more: bool
+
+
+class ActionBody(Body):
+    action: str
+
+
+class AcceptedBody(Body):
+    accepted: list[str] = Field(description="Each command that counts as right.")
+
+
+class Regraded(Answer):
+    changed: int = Field(description="How many people's verdicts changed.")
 
 
 @blueprint.get("/participants")
@@ -74,6 +99,25 @@ def empty_memo(study_id: str) -> Done:
     return Done()
 
 
+@blueprint.get("/contested")
+@allow(Role.ADMIN)
+@blueprint.input(PageQuery, location="query", arg_name="query")
+@blueprint.output(VoteList)
+def contested(study_id: str, query: PageQuery) -> VoteList:
+    """A page of the turns whose answers tied"""
+    return VoteList.model_validate(votes.contested(current.context().db, study_of(study_id).id, query.page))
+
+
+@blueprint.post("/contested/<entry_id>")
+@allow(Role.ADMIN)
+@blueprint.input(ActionBody, arg_name="body")
+@blueprint.output(Done)
+def settle(study_id: str, entry_id: str, body: ActionBody) -> Done:
+    """Choose the action of a contested turn"""
+    contests.settle(current.context(), study_id, entry_id, body.action)
+    return Done()
+
+
 @blueprint.post("/retractions/preview")
 @allow(Role.ADMIN)
 @blueprint.input(RetractionBody, arg_name="body")
@@ -112,6 +156,15 @@ def add_gold(study_id: str, body: GoldBody) -> Created:
         current.context(), study_id, [GoldTurn(tuple(body.transcript), tuple(body.accepted))]
     )
     return Created(id=gold_id)
+
+
+@blueprint.patch("/gold/<gold_id>")
+@allow(Role.ADMIN)
+@blueprint.input(AcceptedBody, arg_name="body")
+@blueprint.output(Regraded)
+def mend_gold(study_id: str, gold_id: str, body: AcceptedBody) -> Regraded:
+    """Change a gold turn's right commands, and grade again those who have answered it"""
+    return Regraded(changed=gold.mend(current.context(), study_id, gold_id, body.accepted))
 
 
 @blueprint.delete("/gold/<gold_id>")

@@ -12,7 +12,7 @@ from dashboard.research.schemas import Browse, BrowseTree, TurnCapForm
 from service.crowd import enrolment
 from service.research import deletions, imports
 from service.studies import questions, studies
-from store.errors import NotFound, Refused
+from store.errors import Conflict, NotFound, ParleyError, Refused
 from store.research import lists, pointers, trees
 from store.studies.asks import root_id
 from store.studies.records import NewQuestion
@@ -102,6 +102,15 @@ def _round(chosen: trees.Ask, query: BrowseTree) -> dict[str, object]:
         "waits_for_more": len(waiting) > WAITING_SHOWN,
         "found": trees.search(db, *tree, query.q) if query.q else None,
     }
+
+
+@blueprint.errorhandler(Refused)
+@blueprint.errorhandler(Conflict)
+def _overtaken(refusal: ParleyError) -> ResponseReturnValue:
+    """A button of a page that is out of date leads to the question as it now is."""
+    flash(str(refusal), "warning")
+    question_id = (request.view_args or {}).get("question_id")
+    return _to(question_id) if question_id and request.method == "POST" else redirect(url_for(".latest"), 303)
 
 
 @blueprint.post("/<question_id>/cancel")

@@ -21,7 +21,7 @@ from service.research.wording import counted
 from service.studies import people, studies
 from store.database import new_id
 from store.errors import Conflict, Refused
-from store.research import figures, lists
+from store.research import figures, lists, votes
 from store.studies.records import Study
 from store.tokens import Role
 
@@ -99,6 +99,7 @@ def live(study_id: str) -> str:
         present=people.present(context, study_id),
         holders=figures.holders(context.db, study_id),
         flags=figures.flags(context.db, study_id),
+        contested=votes.count_contested(context.db, study_id),
         sources=figures.SOURCES,
         join_link=join_link,
         is_local=urlsplit(join_link).hostname in ("127.0.0.1", "localhost"),
@@ -143,13 +144,15 @@ def change(study_id: str) -> ResponseReturnValue:
 
 def _save(study: Study | None) -> ResponseReturnValue:
     context, form = current.context(), SettingsForm(request.form)
+    if study:
+        form.catch_up(study.settings)
     try:
-        if (chosen := form.settings()) and study:
+        if not form.faults and (chosen := form.settings()):
+            if not study:
+                return _to(".questions", studies.create(context, chosen).id)
             studies.change(context, study.id, chosen)
             flash("The settings are saved.", "good")
             return _to(".settings", study.id)
-        if chosen:
-            return _to(".questions", studies.create(context, chosen).id)
     except (Refused, Conflict) as refusal:
         form.faults[""] = str(refusal)
     return _settings_page(form, study), 400

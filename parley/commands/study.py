@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from parley.terminal import quality
+
 if TYPE_CHECKING:
     from service.research.columns import Key
 
@@ -11,7 +13,7 @@ study_id = click.argument("study_id", metavar="STUDY")
 file = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 
 
-@click.group()
+@click.group(commands=quality.COMMANDS)
 def command() -> None:
     """Make, watch, steer, export and delete studies. STUDY is a study's id, or `default`."""
 

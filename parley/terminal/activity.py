@@ -17,16 +17,22 @@ def show(now: Activity, address: str) -> None:
     tables = [
         _table(
             ("queue", "waiting", "processes"),
-            ((queue, health.depths.get(queue, 0), health.processes(queue)) for queue in Queue),
+            (
+                (queue, health.depths.get(queue, "?"), health.processes(queue) if health.has_mongo else "?")
+                for queue in Queue
+            ),
         ),
         _table(
             ("machine", "works on", "processes", "release"),
             ((m.host, ", ".join(m.queues) or "reconciling", m.processes, m.release) for m in health.members),
         ),
         _table(
-            ("study", "id", "running questions", "open turns", "people"),
+            ("study", "id", "running questions", "stopped", "open turns", "people"),
             (
-                (study.settings.name, study.id, sums.running_questions, sums.open_turns, sums.people_present)
+                (
+                    *(study.settings.name, study.id, sums.running_questions, now.stopped[study.id]),
+                    *(sums.open_turns, sums.people_present),
+                )
                 for study, sums in now.studies
             ),
         ),

@@ -66,8 +66,8 @@ TABLES = {
     "steps": Export(
         "A row for each action in those trees, and who or what gave it.",
         lambda context, study_id: dumps.steps(context.db, study_id),
-        "question revision ask position kind screen=observation action source participants=authors entries "
-        "by explanation at",
+        "question revision ask position kind screen=observation action source participants entries "
+        "by explanation at first_given_by=authors",
         escaped="observation action",
     ),
     "turns": Export(

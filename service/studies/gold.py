@@ -13,10 +13,11 @@ from hch.recursion import EXHAUSTED
 from hch.turns import Form
 from hch.values import dump, fingerprint
 from service.context import Context
+from service.crowd import votes
 from service.studies.texts import check_text
 from store.database import Database
-from store.errors import Refused
-from store.studies import claims, gold, studies, turns, values
+from store.errors import NotFound, Refused
+from store.studies import claims, gold, people, studies, turns, values
 from store.studies.records import GoldTurn, Study
 from store.studies.turns import StoredTurn
 
@@ -37,17 +38,22 @@ def add(context: Context, study_id: str, new: Sequence[GoldTurn]) -> list[str]:
 def check(new: Sequence[GoldTurn]) -> None:
     for number, each in enumerate(new, 1):
         try:
-            check_text("It", "".join([*each.transcript, *each.accepted]), MAX_GOLD_TEXT)
-            if len(each.transcript) % 2 == 0 or not all(line.strip() for line in each.transcript):
-                raise Refused(
-                    "Its transcript must be screens and commands in turn, from a screen to a screen."
-                )
-            if not each.accepted:
-                raise Refused("It needs at least one right command.")
-            for command in each.accepted:
-                _form(each.transcript).check(command)
-        except (Refused, Mistake) as error:
+            _check(each)
+        except Refused as error:
             raise Refused(f"Gold turn {number}: {error}") from None
+
+
+def _check(turn: GoldTurn) -> None:
+    check_text("It", "".join([*turn.transcript, *turn.accepted]), MAX_GOLD_TEXT)
+    if len(turn.transcript) % 2 == 0 or not all(line.strip() for line in turn.transcript):
+        raise Refused("Its transcript must be screens and commands in turn, from a screen to a screen.")
+    if not turn.accepted:
+        raise Refused("It needs at least one right command.")
+    try:
+        for command in turn.accepted:
+            _form(turn.transcript).check(command)
+    except Mistake as mistake:
+        raise Refused(str(mistake)) from None
 
 
 def listed(context: Context, study_id: str) -> dict[str, GoldTurn]:
@@ -58,11 +64,31 @@ def remove(context: Context, study_id: str, gold_id: str) -> None:
     gold.remove(context.db, study_id, gold_id)
 
 
+def mend(context: Context, study_id: str, gold_id: str, accepted: Sequence[str]) -> int:
+    """Change the right commands, and mark again those who have answered. Gives how many verdicts changed."""
+    db, settings = context.db, studies.get(context.db, study_id).settings
+    if not (old := gold.listed(db, study_id, only=gold_id).get(gold_id)):
+        raise NotFound(f"There is no gold turn {gold_id}.")
+    _check(GoldTurn(old.transcript, tuple(accepted)))
+    gold.accept(db, study_id, gold_id, accepted)
+    copies, changed = [_copy_id(gold_id, each.id) for each in people.listed(db, study_id)], 0
+    for turn in gold.accept_in_copies(db, copies, accepted):
+        answer = votes.marked(db, settings, turn, turn.answers[0])
+        gold.mark_again(db, turn.id, answer)
+        claims.credit(db, [answer])
+        changed += answer.correct != turn.answers[0].correct
+    return changed
+
+
+def _copy_id(gold_id: str, participant_id: str) -> str:
+    return fingerprint(f"{gold_id} {participant_id}")
+
+
 def deal(db: Database, study: Study, participant_id: str) -> str | None:
     """Now and then, the id of a person's own copy of a gold turn that they have not seen."""
     if random.random() >= study.settings.gold_rate:
         return None
-    copies = {fingerprint(f"{each} {participant_id}"): each for each in gold.ids(db, study.id)}
+    copies = {_copy_id(each, participant_id): each for each in gold.ids(db, study.id)}
     unseen = sorted(copies.keys() - claims.gold_seen(db, participant_id)) if copies else []
     if not unseen:
         return None

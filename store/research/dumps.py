@@ -37,7 +37,10 @@ def asks(db: Database, study_id: str) -> Iterator[Document]:
 
 
 def steps(db: Database, study_id: str) -> Iterator[Document]:
-    return _by_question(db, study_id, STEPS, "revision", "ask", "position")
+    """A step is people's only where they answered. Its copy in a later revision counts as the memo's."""
+    for step in _by_question(db, study_id, STEPS, "revision", "ask", "position"):
+        source = "memo" if step["source"] == "person" and "repeated" in step else step["source"]
+        yield step | {"source": source, "participants": step["authors"] if source == "person" else []}
 
 
 def claims(db: Database, study_id: str) -> Iterator[Document]:

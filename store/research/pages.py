@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from pymongo.cursor import Cursor
 
+from hch.messages import escape
 from store.database import Document
 
 T = TypeVar("T")
@@ -35,6 +36,7 @@ def page_within(items: list[T], number: int) -> Page[T]:
 
 
 def containing(words: str, *fields: str) -> Document:
-    """Matches documents in which one of the fields holds these words, in any letter case."""
-    pattern = re.escape(words.replace("\0", "").strip()[:MAX_SEARCH_LENGTH])
+    """Matches documents in which one of the fields holds these words, in any letter case, escaped or not."""
+    words = words.replace("\0", "").strip()[:MAX_SEARCH_LENGTH]
+    pattern = "|".join(map(re.escape, {words, escape(words)}))
     return {"$or": [{each: {"$regex": pattern, "$options": "i"}} for each in fields]} if pattern else {}

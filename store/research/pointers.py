@@ -1,16 +1,16 @@
 """What stands behind an ask's pointers, which only the researcher may see unopened."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from hch.history import History
-from hch.messages import Message, Target, escape, show
+from hch.messages import MAX_WRITTEN, Message, Target, escape, show
 from hch.recursion import HCH
 from store.database import Database
 from store.studies import values
 from store.studies.tables import ASKS
 
-MAX_POINTERS = 30
+MAX_POINTERS = 100
 MAX_OPENED = 12
 """How many sub-messages of one message are read. A message may unfold to any size."""
 
@@ -22,14 +22,14 @@ def behind(db: Database, ask_id: str, screens: Iterable[str]) -> dict[int, str]:
     numbers = sorted({int(found) for screen in screens for found in _POINTER.findall(screen) if found})
     held = _held(db, ask_id) if numbers else History()
     targets = {number: held[number] for number in numbers[:MAX_POINTERS] if number < len(held)}
-    return {number: _unfolded(each) for number, each in targets.items() if isinstance(each, Message)}
+    return {number: unfolded(each) for number, each in targets.items() if isinstance(each, Message)}
 
 
 def reply(db: Database, ask_id: str) -> str | None:
     """An ask's reply, if it has sub-messages, with the first few of them written out."""
     said = values.load(db, found["result"])[0] if (found := _stored(db, ask_id)).get("result") else None
     nested = isinstance(said, Message) and any(isinstance(part, Message) for part in said.parts)
-    return _unfolded(said) if said and nested else None
+    return unfolded(said) if said and nested else None
 
 
 def _held(db: Database, ask_id: str) -> History[Target]:
@@ -48,14 +48,25 @@ def _stored(db: Database, ask_id: str) -> dict[str, str]:
     return db[ASKS].find_one({"_id": ask_id}, ["call", "result"]) or {}
 
 
-def _unfolded(message: Message) -> str:
+def unfolded(message: Message, each: int = MAX_WRITTEN) -> str:
+    """With its first few sub-messages written out, each up to a length."""
     openings = iter(range(MAX_OPENED))
 
-    def pieces(within: Message) -> Iterator[str]:
+    def written(within: Message, room: int) -> str:
+        text = ""
         for part in within.parts:
-            if not isinstance(part, Message):
-                yield escape(part) if isinstance(part, str) else "@"
+            if len(text) >= room:
+                return text + "…"
+            if isinstance(part, str):
+                text += escape(part[: (left := room - len(text))]) + "…" * (len(part) > left)
+            elif not isinstance(part, Message):
+                text += "@"
             else:
-                yield "(…)" if next(openings, None) is None else f"({''.join(pieces(part))})"
+                text += (
+                    f"({written(part, min(each, room - len(text)))})"
+                    if next(openings, None) is not None
+                    else "(…)"
+                )
+        return text
 
-    return "".join(pieces(message))
+    return written(message, MAX_WRITTEN)

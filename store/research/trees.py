@@ -1,26 +1,31 @@
 """A question's tree, seen from one of its asks. Only what is shown leaves the database."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
 from hch.grammar import MAX_ASKS
 from store.database import Database, Document
+from store.research import votes
 from store.research.pages import PAGE_SIZE, Page, containing, page_of
+from store.studies import entries, values
+from store.studies.asks import root_id
 from store.studies.records import Source
-from store.studies.tables import ASKS, STEPS, TURNS
+from store.studies.tables import ASKS, QUESTIONS, STEPS, TURNS
 from store.writes import EXISTS, read
 
 LEVELS_ABOVE = 3
 OUTLINE_LEVELS = 7
 OUTLINE_ASKS = 100
 OUTLINE_CHILDREN = 25
+MAX_FOUND = 1000
 MAX_CHILDREN = 4 * MAX_ASKS
 
 State = Literal["answered", "cancelled", "failed", "waiting", "running"]
 
+_VOTED = ("person", "memo")
 _AS_ASKED = [("fork", 1), ("index", 1)]
 _SHOWN = dict.fromkeys(
     [
@@ -70,6 +75,8 @@ class Step:
     entries: list[str]
     by: str
     explanation: str
+    vote: votes.Vote | None = None
+    earlier: Sequence[str] = ()  # Where it begins a follow-up, the agent's screens and commands before it.
 
 
 @dataclass
@@ -80,6 +87,7 @@ class Branch:
     children: list["Branch"] = field(default_factory=list)
     left_out: int = 0
     sources: Counter[Source] = field(default_factory=Counter)
+    disputes: set[str] = field(default_factory=set)
 
 
 def get(db: Database, ask_id: str) -> Ask | None:
@@ -114,9 +122,18 @@ def fallen(db: Database, steps: Iterable[Step]) -> set[str]:
 
 
 def search(db: Database, question_id: str, revision: int, words: str) -> list[Ask]:
-    """A page of the asks whose question or reply holds these words, the highest first."""
-    query = {"question": question_id, "revision": revision, **containing(words, "text", "reply")}
-    return _find(db, query, [("depth", 1)], PAGE_SIZE)
+    """A page of the asks that hold these words in their question, reply, commands or what they opened.
+
+    The highest come first. Whatever a pointer holds was typed in a command or came with the question.
+    """
+    tree = {"question": question_id, "revision": revision}
+    opened = {"observation": {"$not": {"$regex": "^@"}}, **containing(words, "observation")}
+    steps = db[STEPS].find({**tree, "$or": [opened, containing(words, "action")]}, ["ask"], limit=MAX_FOUND)
+    ids = [each["ask"] for each in steps]
+    if db[QUESTIONS].count_documents({"_id": question_id, **containing(words, "text", "context")}):
+        ids.append(root_id(question_id, revision))
+    either = [{"_id": {"$in": ids}}, containing(words, "text", "reply")]
+    return _find(db, {**tree, "$or": either}, [("depth", 1)], PAGE_SIZE)
 
 
 def story(db: Database, ask: Ask, page: int = 1) -> Page[Step | Ask]:
@@ -129,9 +146,19 @@ def story(db: Database, ask: Ask, page: int = 1) -> Page[Step | Ask]:
         following = {"ask": ask.id, "position": {"$gt": steps.items[-1].position}}
         span["$lt"] = db[STEPS].find(following, sort=[("position", 1)]).next()["position"]
     children = _find(db, {"parent": ask.id, "fork": span}, _AS_ASKED, MAX_CHILDREN)
-    events: list[Step | Ask] = [*steps.items, *children]
+    events: list[Step | Ask] = [*_with_turns(db, steps.items, is_start=page == 1), *children]
     events.sort(key=lambda each: each.position if isinstance(each, Step) else each.fork)
     return Page(events, page, steps.has_more)
+
+
+def _with_turns(db: Database, steps: list[Step], *, is_start: bool) -> list[Step]:
+    """Add what the steps' turns know: how people voted, and what a follow-up's agent had seen before."""
+    used = {step.id: step.entries[0] for step in steps if step.source in _VOTED}
+    voted = votes.behind(db, used.values())
+    steps = [replace(step, vote=voted.get(used.get(step.id, ""))) for step in steps]
+    if is_start and steps and steps[0].id in used and (turn := entries.find(db, used[steps[0].id])):
+        steps[0] = replace(steps[0], earlier=tuple(values.load(db, turn.transcript))[:-1])
+    return steps
 
 
 def outline(db: Database, chosen: Ask, levels_above: int = LEVELS_ABOVE) -> Branch:
@@ -171,10 +198,14 @@ def _annotate(db: Database, shown: Iterable[Branch]) -> None:
     ids = {"$in": list(branches)}
     for each in db[ASKS].aggregate([{"$match": {"parent": ids}}, {"$sortByCount": "$parent"}]):
         branches[each["_id"]].left_out = each["count"] - len(branches[each["_id"]].children)
-    by_source = {"$group": {"_id": ["$ask", "$source"], "count": {"$sum": 1}}}
-    for each in db[STEPS].aggregate([{"$match": {"ask": ids}}, by_source]):
+    used = {"$addToSet": {"$cond": [{"$in": ["$source", _VOTED]}, {"$first": "$entries"}, None]}}
+    by_source = {"$group": {"_id": ["$ask", "$source"], "count": {"$sum": 1}, "entries": used}}
+    groups = list(db[STEPS].aggregate([{"$match": {"ask": ids}}, by_source]))
+    disputes = votes.disputes(db, (entry for each in groups for entry in each["entries"] if entry))
+    for each in groups:
         ask_id, source = each["_id"]
         branches[ask_id].sources[source] = each["count"]
+        branches[ask_id].disputes |= {disputes[entry] for entry in each["entries"] if entry in disputes}
 
 
 def _find(

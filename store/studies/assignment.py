@@ -8,6 +8,7 @@ from pymongo import UpdateMany
 from store.database import Database, Document
 from store.studies import claims, people
 from store.studies.records import Study
+from store.studies.settings import StudySettings
 from store.studies.tables import TURNS
 from store.studies.turns import IN_ORDER, WANTED
 from store.writes import EXISTS
@@ -28,7 +29,7 @@ def choices(
     Under every rule they first get the next turn of an agent that they have worked for: they have read it.
     """
     settings = study.settings
-    free = {"study": study.id, "state": "open", **has_room(db, participant_id, settings.answers_per_turn)}
+    free = {"study": study.id, "state": "open", **has_room(db, participant_id, places(settings))}
     if settings.assignment == "isolation":
         free["barred"] = _lacks(participant_id)
     own = {**free, "keepers": participant_id}
@@ -39,6 +40,11 @@ def choices(
     elif among == "spare":
         free["$nor"] = [{"keepers.0": EXISTS, "opened": {"$gt": db.after(-HEAD_START_SECONDS)}}]
     return [own, free]
+
+
+def places(settings: StudySettings) -> int:
+    """How many people a turn goes to at first. To stop early, that is the smallest majority."""
+    return settings.answers_per_turn // 2 + 1 if settings.stop_early else settings.answers_per_turn
 
 
 def just(db: Database, turn_id: str, participant_id: str, k: int) -> Document:
@@ -91,5 +97,5 @@ def stranded(db: Database, study: Study) -> list[str]:
         return []
     order = [("opened", 1)]
     oldest = db[TURNS].find({"study": study.id, "state": "open"}, ["_id"], sort=order, limit=MOST_EXAMINED)
-    where = {"_id": {"$in": [each["_id"] for each in oldest]}, **_under(study.settings.answers_per_turn)}
+    where = {"_id": {"$in": [each["_id"] for each in oldest]}, **_under(places(study.settings))}
     return [each["_id"] for each in db[TURNS].find({**where, "$nor": takers}, ["_id"], sort=order)]

@@ -4,10 +4,12 @@ A turn that is settled again after a retraction gets a new entry id, so an id me
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from hch.cache import Cache
-from store.database import Database, Document
+from hch.values import fingerprint
+from store.database import Database, Document, new_id
 from store.errors import NotFound
 from store.studies import turns, values
 from store.studies.records import Entry, Study
@@ -17,8 +19,21 @@ from store.writes import ABSENT, EXISTS, chunks, insert_new, read
 
 MAX_FALLEN_ACTION = 2000
 
-_SETTLEMENT = ("entry", "action", "authors", "settled", "uses", "voters", "basis")
+_SETTLEMENT = ("entry", "action", "authors", "settled", "uses", "voters", "basis", "contested", "decided")
 _cache = Cache[StoredTurn]()
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The researcher's action for a turn, and the people whose answers agree with it."""
+
+    action: str
+    authors: Sequence[str]
+
+    def fields(self, db: Database, entry: str) -> Document:
+        """With no voters, it stands whoever's work is retracted."""
+        final = {"authors": self.authors, "voters": 0, "contested": False, "decided": True}
+        return turns.entry_fields(db, entry, self.action) | final
 
 
 def look_up(db: Database, study: Study, turn_id: str) -> StoredTurn | None:
@@ -30,6 +45,14 @@ def look_up(db: Database, study: Study, turn_id: str) -> StoredTurn | None:
         _cache.offer(key, turn := as_turn(found), len(turn.action))
         return turn
     return None
+
+
+def remembered(db: Database, study: Study, turn_id: str) -> tuple[str, StoredTurn | None]:
+    """The turn that serves for an id, and its entry if it has one. A shared turn that is contested gives way
+    to a new one, and so on until one is not."""
+    while (found := look_up(db, study, turn_id)) and found.contested and found.memo is not None:
+        turn_id = fingerprint(turn_id)
+    return turn_id, found
 
 
 def find(db: Database, entry_id: str | None) -> StoredTurn | None:
@@ -51,6 +74,7 @@ def as_entry(db: Database, turn: StoredTurn) -> Entry:
 
 def by_people(db: Database, study_id: str, since: datetime | None) -> Iterator[Entry]:
     where = {"study": study_id, "settled": {"$gte": since} if since else EXISTS, "basis": ABSENT}
+    where["contested"] = {"$ne": True}
     return (as_entry(db, as_turn(each)) for each in db[TURNS].find(where, sort=[("settled", 1)]))
 
 
@@ -80,17 +104,33 @@ def remove(db: Database, turn: StoredTurn, people: Sequence[str], retraction: st
     left = [each.participant for each in turn.answers if each.participant not in people]
     update: Document = {
         "$pull": {"answers": {"participant": {"$in": people}}},
-        "$set": {"answered_by": turns.ids(left)},
-        "$inc": {"takers": len(left) - len(turn.answers), "version": 1},
+        "$set": {"answered_by": turns.ids(left), "extra": 0},
+        "$inc": {"takers": len(left) - len(turn.answers) + turn.extra, "version": 1},
     }
     if falls:
-        was = {"entry": turn.entry, "action": turn.action[:MAX_FALLEN_ACTION], "authors": turn.authors}
-        update["$set"] |= LIFECYCLE.after("retract")
+        update["$set"] |= LIFECYCLE.after("retract") | {"earlier": [each.claim for each in turn.answers]}
         update["$unset"] = dict.fromkeys(_SETTLEMENT, "")
-        update["$push"] = {"fallen": {**was, "retraction": retraction}}
+        update["$push"] = _fall(turn, retraction)
     elif turn.entry:
         update["$pull"]["authors"] = {"$in": people}
     return TURNS.wake(db, turn.id, update, where={"version": turn.version}, queue="asks")
+
+
+def confirm(db: Database, turn: StoredTurn, decision: Decision) -> bool:
+    """Make a contested entry final as it is. False if the turn has changed."""
+    fields = decision.fields(db, str(turn.entry)) | {"action": turn.action, "uses": turn.uses}
+    return TURNS.wake(db, turn.id, {"$set": fields, "$inc": {"version": 1}}, where={"version": turn.version})
+
+
+def overrule(db: Database, turn: StoredTurn, decision: Decision, retraction: str) -> bool:
+    """Let an entry fall, and put another in its place. False if the turn has changed."""
+    update = {"$set": decision.fields(db, new_id()), "$push": _fall(turn, retraction), "$inc": {"version": 1}}
+    return TURNS.wake(db, turn.id, update, where={"version": turn.version}, queue="asks")
+
+
+def _fall(turn: StoredTurn, retraction: str) -> Document:
+    was = {"entry": turn.entry, "action": turn.action[:MAX_FALLEN_ACTION], "authors": turn.authors}
+    return {"fallen": {**was, "retraction": retraction}}
 
 
 def fallen_by(db: Database, retraction: str) -> list[str]:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from hch.values import fingerprint
-from store.database import Database
+from hch.voting import Record
+from store.database import Database, Document
 from store.errors import NotFound
 from store.studies.records import GoldTurn
-from store.studies.tables import GOLD
-from store.writes import insert_new
+from store.studies.tables import CLAIMS, GOLD, TURNS
+from store.studies.turns import Answer, StoredTurn, as_turn
+from store.writes import EXISTS, insert_new
 
 
 def add(db: Database, study_id: str, turns: Sequence[GoldTurn]) -> list[str]:
@@ -29,3 +31,28 @@ def listed(db: Database, study_id: str, only: str | None = None) -> dict[str, Go
 def remove(db: Database, study_id: str, gold_id: str) -> None:
     if not db[GOLD].delete_one({"_id": gold_id, "study": study_id}).deleted_count:
         raise NotFound(f"There is no gold turn {gold_id}.")
+
+
+def accept(db: Database, study_id: str, gold_id: str, accepted: Sequence[str]) -> None:
+    db[GOLD].update_one({"_id": gold_id, "study": study_id}, {"$set": {"accepted": accepted}})
+
+
+def accept_in_copies(db: Database, turn_ids: Sequence[str], accepted: Sequence[str]) -> list[StoredTurn]:
+    """An answer that is on its way is then marked again, since the version has changed."""
+    copies = {"_id": {"$in": turn_ids}}
+    db[TURNS].update_many(copies, {"$set": {"gold": accepted}, "$inc": {"version": 1}})
+    return [as_turn(each) for each in db[TURNS].find({**copies, "answers.0": EXISTS})]
+
+
+def mark_again(db: Database, turn_id: str, answer: Answer) -> None:
+    TURNS.wake(db, turn_id, {"$set": {"answers.0": vars(answer)}})
+
+
+def records(db: Database, participant_ids: Sequence[str]) -> list[Record]:
+    marks = {"total": {"$sum": {"$ifNull": ["$mark", {"$toInt": "$correct"}]}}, "count": {"$sum": 1}}
+    stages: list[Document] = [
+        {"$match": {"participant": {"$in": participant_ids}, "gold": True, "outcome": "answered"}},
+        {"$group": {"_id": "$participant", **marks}},
+    ]
+    found = {each["_id"]: Record(each["total"], each["count"]) for each in db[CLAIMS].aggregate(stages)}
+    return [found.get(each, Record()) for each in participant_ids]

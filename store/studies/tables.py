@@ -70,6 +70,7 @@ TURNS = Jobs(
     _where_present("answers.participant"),
     _where_present("entry"),
     _where_present("settled", "study", "settled"),
+    IndexModel(["study", "settled", "contested"], partialFilterExpression={"contested": True}),
     _where_present("basis.ask"),
     _where_present("fallen.entry"),
     _where_present("fallen.retraction"),

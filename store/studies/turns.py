@@ -1,14 +1,14 @@
 """Turns, from when an ask first needs one until it is settled.
 
 - The turn's document alone says who holds it and who has answered it, so each of those changes in one write.
-- `takers` counts the holds and the answers. A hold is only added while they are fewer than k.
+- `takers` counts the holds and the answers, less `extra`. A hold is only added while that is under k.
 - A unique index lets nobody hold two turns.
 - A write that rests on the answers names the `version` that it read, so a retracted answer settles nothing.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from pymongo import ReturnDocument, UpdateOne
@@ -30,6 +30,7 @@ LIFECYCLE = Lifecycle[State](
     retract=(["settled"], "closed"),
 )
 WANTED: Sequence[State] = ("open", "gold")
+FOR_GOOD = datetime(9999, 1, 1, tzinfo=UTC)
 IN_ORDER = [("rank", 1), ("opened", 1)]
 
 
@@ -53,7 +54,17 @@ class Answer:
     meaning: str
     ended: datetime
     seconds: float
-    correct: bool | None = None  # On a gold turn.
+    correct: bool | None = None  # These two are for a gold turn.
+    mark: float | None = None
+
+
+@dataclass(frozen=True)
+class Count:
+    """The answers that win, the chosen one first. Until some do, how many more than usual must answer."""
+
+    winners: Sequence[Answer] = ()
+    contested: bool = False
+    extra: int = 0
 
 
 @dataclass
@@ -83,6 +94,8 @@ class StoredTurn:
     holds: list[Hold] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
     takers: int = 0
+    extra: int = 0
+    earlier: Sequence[str] = ()  # The claims whose answers were left when its entry last fell.
     version: int = 0
     keepers: list[str] = field(default_factory=list)  # Those who have answered for the same agent.
     skips: list[Document] = field(default_factory=list)
@@ -94,6 +107,8 @@ class StoredTurn:
     action: str = ""
     authors: Sequence[str] = ()
     voters: int = 0
+    contested: bool = False  # Its answers tied, so it serves only the asks that waited for it.
+    decided: bool = False  # By the researcher.
     settled: datetime | None = None
     uses: int = 0
     basis: Document | None = None  # {ask, start, end}: the positions that it rests on, if an agent gave it.
@@ -102,6 +117,10 @@ class StoredTurn:
 
     def hold_of(self, participant_id: str) -> Hold | None:
         return next((each for each in self.holds if each.participant == participant_id), None)
+
+    def kept_from(self) -> set[str]:
+        """Those whose answer to it was retracted, and who may not give another."""
+        return {each["participant"] for each in self.skips if each["until"] == FOR_GOOD}
 
 
 def ids(people: Iterable[str]) -> str:
@@ -191,31 +210,35 @@ def let_go(db: Database, turn_id: str, hold: Hold) -> None:
     db[TURNS].update_one(same, {**update, "$addToSet": {"drafted": hold.participant}})
 
 
-def skip(db: Database, turn_id: str, participant_id: str, until: datetime) -> None:
+def skip(db: Database, turn_id: str, participant_id: str, until: datetime = FOR_GOOD) -> None:
     as_long = {"$elemMatch": {"participant": participant_id, "until": {"$gte": until}}}
     update = {"$push": {"skips": {"participant": participant_id, "until": until}}}
     db[TURNS].update_one({"_id": turn_id, "skips": {"$not": as_long}}, update)
 
 
-def answer(db: Database, turn: StoredTurn, given: Answer, winners: Sequence[Answer]) -> Document | None:
-    """Turn a hold into an answer, and with any `winners` settle the turn: the one write by which a submission
+def answer(db: Database, turn: StoredTurn, given: Answer, count: Count) -> Document | None:
+    """Turn a hold into an answer, and apply the count that includes it: the one write by which a submission
     counts. It makes the turn's job due, and sends no message. None if the turn has changed."""
-    fields = settlement(db, winners, len(turn.answers) + 1) if winners else {}
-    update: Document = {"$pull": {"holds": {"claim": given.claim}}, "$push": {"answers": vars(given)}}
-    update |= {"$set": {"answered_by": f"{turn.answered_by} {given.participant}", **fields}}
+    update = _counted(db, turn, count, len(turn.answers) + 1)
+    update["$set"]["answered_by"] = f"{turn.answered_by} {given.participant}"
+    update |= {"$pull": {"holds": {"claim": given.claim}}, "$push": {"answers": vars(given)}}
     same = {"holds.claim": given.claim, "version": turn.version, "state": {"$in": WANTED}}
-    return TURNS.make_due(db, turn.id, {**update, "$inc": {"version": 1}}, same)
+    return TURNS.make_due(db, turn.id, update, same)
 
 
-def settle(db: Database, turn: StoredTurn, winners: Sequence[Answer]) -> bool:
-    """False if the turn has changed."""
-    update: Document = {"$set": settlement(db, winners, len(turn.answers)), "$inc": {"version": 1}}
-    return TURNS.wake(db, turn.id, update, where={"version": turn.version, **LIFECYCLE.before("settle")})
+def recount(db: Database, turn: StoredTurn, count: Count) -> None:
+    """Apply a count that changes anything. This wakes the job again, as does whatever would stop it."""
+    if count != Count(extra=turn.extra):
+        same = {"version": turn.version, **LIFECYCLE.before("settle")}
+        TURNS.wake(db, turn.id, _counted(db, turn, count, len(turn.answers)), where=same)
 
 
-def settlement(db: Database, winners: Sequence[Answer], voters: int) -> Document:
-    authors = [each.participant for each in winners]
-    return entry_fields(db, new_id(), winners[0].action) | {"authors": authors, "voters": voters}
+def _counted(db: Database, turn: StoredTurn, count: Count, voters: int) -> Document:
+    fields: Document = {"extra": count.extra}
+    if count.winners:
+        fields |= entry_fields(db, new_id(), count.winners[0].action) | {"contested": count.contested}
+        fields |= {"authors": [each.participant for each in count.winners], "voters": voters}
+    return {"$set": fields, "$inc": {"version": 1, "takers": turn.extra - count.extra}}
 
 
 def entry_fields(db: Database, entry: str, action: str) -> Document:
@@ -227,8 +250,8 @@ def mark_announced(lease: Lease, entry: str | None) -> None:
 
 
 def wake_answered(db: Database, study_id: str, k: int, queue: str) -> None:
-    """Have the open turns that have k answers settled."""
-    TURNS.wake_all(db, {"study": study_id, "state": "open", f"answers.{k - 1}": EXISTS}, queue=queue)
+    """Have the open turns counted again that may have enough answers."""
+    TURNS.wake_all(db, {"study": study_id, "state": "open", f"answers.{k // 2}": EXISTS}, queue=queue)
 
 
 def count_open(db: Database, scope: Document) -> int:

@@ -176,14 +176,14 @@ def test_every_page_shows_users_text_as_text(client, context):
 def test_the_researcher_sees_what_pointers_hold_before_and_after_the_reply(client, context):
     lab = Lab(context)
     question_id = lab.ask("which of (red) and (green (dark))?")
-    held = "What its pointers hold #0 red #1 green (dark)"
+    held = "which of #0 red and #1 green (dark) ?"
     assert held in words(client.get(f"/questions/{question_id}"))
     lab.answer("ask pick #1")
     lab.answer("reply take #1")
     [child] = lab.find(ASKS, depth=1)
     assert "take (green (dark))" in words(client.get(f"/questions/{question_id}?ask={child['_id']}"))
     lab.answer("reply #3")
-    assert f"{held} #3 green (dark)" in words(client.get(f"/questions/{question_id}"))
+    assert "take #3 green (dark) reply #3 green (dark)" in words(client.get(f"/questions/{question_id}"))
 
 
 def test_a_message_that_doubles_at_each_level_is_not_unfolded(context):

@@ -7,6 +7,7 @@ from service.studies import claims, memo, people, questions, retraction, studies
 from store.errors import Conflict, Forbidden, NotFound
 from store.studies.records import NewQuestion
 from store.studies.tables import ASKS, QUESTIONS, RETRACTIONS, STUDIES, TURNS
+from store.studies.turns import as_turn
 from tests.simulation.world import PAST_ANY_LEASE, Faults
 from tests.studies.lab import Lab, sum_of, summing
 from workers.studies import hooks
@@ -41,6 +42,8 @@ class SimulatedStudy:
             "turn_cap": rng.choice([4, 1000, 1000, 1000]),
             "lease_seconds": 20,
             "task_per_ask": world.chance(0.2),
+            "stop_early": world.chance(0.3),
+            "extra_answers_on_tie": rng.choice([0, 0, 1]),
         }
         self.lab = Lab(self.context, **self.settings)
         self.lab.run = lambda: None
@@ -134,7 +137,11 @@ class SimulatedStudy:
         return any(self.context.db[each].find_one({"job.due": {"$exists": True}}) for each in JOBS)
 
     def _mend(self):
-        """Do as the dashboard advises: raise a cap, and retry a job that was killed at every attempt."""
+        """As the dashboard advises: raise a cap, retry a job that was killed at every attempt, and bring in
+        somebody for a turn that a retraction or a tie has put out of everybody's reach."""
+        if any(self._lacks_people(as_turn(each)) for each in self.lab.find(TURNS, state="open")):
+            self.names.append(name := f"newcomer {len(self.names)}")
+            self.ids[name] = self.lab.person(name)
         capped = self.lab.find(QUESTIONS, status="capped")
         for question in capped:
             questions.raise_cap(self.context, question["_id"], 1000)
@@ -143,6 +150,12 @@ class SimulatedStudy:
         for question_id in self.asked if failed else ():
             questions.retry(self.context, question_id)
         return capped or [jobs.retry(self.context.db) for jobs in JOBS if failed]
+
+    def _lacks_people(self, turn):
+        spent = turn.kept_from() | {each.participant for each in turn.answers}
+        return (turn.kept_from() or turn.extra) and all(
+            self.ids[name] in spent for name in self.names if name != LIAR
+        )
 
     def _request(self, who, function):
         """Nobody has two requests in flight."""

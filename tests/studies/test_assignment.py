@@ -121,18 +121,19 @@ def test_in_isolation_a_merged_turn_belongs_to_the_agent_that_it_was_opened_for(
     ("commands", "answer", "agreement"),
     [
         (["reply no", "reply yes", "Return  YES"], "yes", [0, 1, 1]),
-        (["reply a", "reply b", "reply c"], "a", [1, 0, 0]),
-        (["reply b", "reply a", "reply a", "reply b"], "b", [1, 0, 0, 1]),
+        (["reply a", "reply b", "reply c"], "a", [None] * 3),
+        (["reply b", "reply a", "reply a", "reply b"], "b", [None] * 4),
     ],
 )
-def test_the_commonest_answer_wins_and_in_a_tie_the_earliest(context, commands, answer, agreement):
+def test_the_commonest_answer_wins_and_in_an_even_tie_the_earliest(context, commands, answer, agreement):
     lab = Lab(context, answers_per_turn=len(commands))
     question = lab.ask("Well?")
     for number, command in enumerate(commands):
         assert lab.question(question).status == "running"
         lab.answer(command, f"p{number}")
         assert lab.claim(f"p{number}") is None
-    assert lab.question(question).answer == lab.question(lab.ask("Well?")).answer == answer
+    assert lab.question(question).answer == answer
+    assert lab.question(lab.ask("Well?")).answer == (None if None in agreement else answer)
     figures = people.figures(context, lab.id)
     assert [figures[lab.person(f"p{n}")].agreement for n in range(len(commands))] == agreement
 

@@ -56,3 +56,32 @@ def test_a_bad_gold_turn_is_named_and_none_is_added(lab, turn, says):
     with pytest.raises(Refused, match=f"Gold turn 2: .*{says}"):
         gold.add(lab.context, lab.id, [GoldTurn(("fine",), ("reflect",)), turn])
     assert list(gold.listed(lab.context, lab.id).values()) == [CAPITAL]
+
+
+def test_mending_gold_grades_people_again_and_reaches_whoever_holds_it(lab):
+    lab.ask("Real work")
+    lab.answer("reply It is Paris.", "ann")
+    lab.answer("reply Lyon", "bob")
+    held = lab.claim("cy")
+    with pytest.raises(Refused, match="there is no #5"):
+        gold.mend(lab.context, lab.id, lab.gold, ["view #5"])
+    assert gold.mend(lab.context, lab.id, lab.gold, ["reply Lyon"]) == 2
+    lab.submit("cy", held, "reply Lyon")
+    assert lab.answer("reply Lyon", "di") == "France"
+    figures = people.figures(lab.context, lab.id)
+    assert [figures[lab.person(name)].accuracy for name in ("ann", "bob", "cy", "di")] == [0, 1, 1, 1]
+    assert lab.claim("ann").transcript == ("Real work",)
+
+
+@pytest.mark.parametrize(
+    ("settings", "accuracies"),
+    [({}, [1, 0, None]), ({"tolerance": 0.5}, [1, 1, None]), ({"grading": "exact"}, [0, 0, 0])],
+)
+def test_gold_is_graded_by_the_studys_rule(context, settings, accuracies):
+    lab = Lab(context, gold_rate=1, **settings)
+    gold.add(context, lab.id, [GoldTurn(("2 + 2?",), ("reply 4", "ask what is 2 + 2"))])
+    lab.ask("Real work")
+    answers = {"ann": "reply $4.00", "bob": "reply 4.5", "cy": "reply 4 or 5"}
+    for name, command in answers.items():
+        lab.answer(command, name)
+    assert [people.figures(context, lab.id)[lab.person(name)].accuracy for name in answers] == accuracies

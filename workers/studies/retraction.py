@@ -9,7 +9,8 @@ from service.context import Context
 from service.studies.retraction import Removal, Taint, removals
 from store.database import Database
 from store.jobs import Lease
-from store.studies import asks, claims, entries, questions, retractions, studies
+from store.studies import asks, claims, entries, people, questions, retractions, studies, turns
+from store.studies.entries import Decision
 from workers.studies import hooks
 
 log = logging.getLogger(__name__)
@@ -19,7 +20,12 @@ def carry_out(context: Context, lease: Lease) -> None:
     db, retraction = context.db, lease.document
     if "removed" not in retraction:
         named = list(removals(db, retraction["entry"], retraction["participant"]))
-        if sum(_remove(db, lease, each) for each in named) == len(named):
+        if decision := retraction.get("decision"):
+            done = [entries.overrule(db, each.turn, Decision(**decision), lease.id) for each in named]
+        else:
+            _bar_authors(db, lease, retraction["study"], named)
+            done = [_remove(db, lease, each) for each in named]
+        if all(done):
             retractions.mark(lease, "removed")
         lease.commit(again=Queue.ASKS)
         return
@@ -41,6 +47,19 @@ def carry_out(context: Context, lease: Lease) -> None:
         lease.commit(again=Queue.ASKS)
     else:
         retractions.mark(lease, "finished")
+
+
+def _bar_authors(db: Database, lease: Lease, study_id: str, removals: list[Removal]) -> None:
+    """Keep people from the turns that they got wrong, wherever the study has enough others to answer."""
+    k = studies.get(db, study_id).settings.answers_per_turn
+    everybody = {each.id for each in people.listed(db, study_id) if not each.blocked}
+    for removal in removals:
+        turn = removal.turn
+        spent = {each.participant for each in turn.answers} | turn.kept_from()
+        if len(everybody - spent) >= max(1, k - len(turn.answers) + len(removal.answers)):
+            for person in removal.people:
+                turns.skip(db, turn.id, person)
+        lease.renew()
 
 
 def _remove(db: Database, lease: Lease, removal: Removal) -> bool:

@@ -1,6 +1,8 @@
 """Who gives an action when a person's is needed: an earlier revision, the memo, a learner that is sure, or
 else the crowd. The other effects of `hch` are here too, but for a fork."""
 
+from dataclasses import replace
+
 from broker_config.queues import Queue
 from hch.effects import Consult, CountTurn, Escalate, Report
 from hch.history import Transcript
@@ -28,14 +30,17 @@ def _consult(run: Run, effect: Consult) -> str:
         _leave_turn(run, is_settled=bool(run.waited.entry))
         return action
     _leave_turn(run, is_settled=False)
-    turn_id = run.turn_id(turn.key(transcript), shared=run.study.settings.memo)
+    first_id = turn_id = run.turn_id(turn.key(transcript), shared=run.study.settings.memo)
     action = _as_before(run, transcript, turn)
     if action is None and (run.study.settings.memo or run.ask.revision > 1):
-        action = _as_settled(run, transcript, turn, entries.look_up(run.db, run.study, turn_id))
+        turn_id, settled = entries.remembered(run.db, run.study, first_id)
+        action = _as_settled(run, transcript, turn, settled)
     if action is None and may_guess:
         action = _as_advised(run, transcript, turn)
     if action is None:
-        _open(run, run.new_turn(turn_id, transcript, turn), is_first=len(transcript) == 1)
+        _open(
+            run, replace(run.new_turn(first_id, transcript, turn), id=turn_id), is_first=len(transcript) == 1
+        )
         raise Suspend(event="need_turn")
     return action
 
@@ -132,12 +137,14 @@ def _report(run: Run, effect: Report) -> None:
 @hooks.performs(Recall)
 def _recall(run: Run, effect: Recall) -> str | None:
     transcript = _clear_of_loops(run, effect)
-    settled = entries.look_up(run.db, run.study, run.turn_id(effect.turn.key(transcript), shared=True))
+    _, settled = entries.remembered(run.db, run.study, run.turn_id(effect.turn.key(transcript), shared=True))
     return _as_settled(run, transcript, effect.turn, settled)
 
 
 @hooks.performs(Memorise)
 def _memorise(run: Run, effect: Memorise) -> None:
+    if run.waited and run.waited.contested and run.waited.action == effect.action:
+        return
     recall = Recall(effect.memo, effect.transcript, effect.turn)
     since = max(position for position, each in enumerate(run.effects, run.ask.start) if each == recall)
     turn_id = run.turn_id(effect.turn.key(effect.transcript), shared=True)

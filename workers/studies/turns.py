@@ -2,6 +2,7 @@
 when k is lowered, and tells several waiters, or a learner, once it is settled."""
 
 from service.context import Context
+from service.crowd import votes
 from service.studies import settling
 from store.database import Database
 from store.jobs import Lease
@@ -14,14 +15,14 @@ def tend_turn(context: Context, lease: Lease) -> None:
     db, turn = context.db, turns.as_turn(lease.document)
     settling.credit(db, turn)
     if turn.state == "settled":
-        for listener in hooks.entry_listeners if turn.authors and turn.announced != turn.entry else ():
+        is_lesson = not turn.basis and not turn.contested
+        for listener in hooks.entry_listeners if is_lesson and turn.announced != turn.entry else ():
             listener(context, entries.as_entry(db, turn))
         asks.wake_waiters(db, turn.study, turn.id, lease.queue)
-        turns.mark_announced(lease, turn.entry)
+        turns.mark_announced(lease, turn.entry if is_lesson else None)
     elif turn.state != "gold":
         _open_or_close(db, lease, turn)  # First, since a lower k sees only the turns that are open.
-        if winners := settling.winners(turn.answers, studies.get(db, turn.study).settings):
-            turns.settle(db, turn, winners)  # This wakes the job again, as does whatever would stop it.
+        turns.recount(db, turn, votes.count(db, studies.get(db, turn.study).settings, turn))
 
 
 def _open_or_close(db: Database, lease: Lease, turn: StoredTurn) -> None:
@@ -32,6 +33,7 @@ def _open_or_close(db: Database, lease: Lease, turn: StoredTurn) -> None:
     elif turn.state != "open" or waiter.id != turn.ask:
         whose = {"ask": waiter.id, "question": waiter.question, "agent": waiter.agent}
         takers = {each.participant for each in turn.holds} | {each.participant for each in turn.answers}
+        takers |= turn.kept_from()
         keepers = [each for each in claims.answerers(db, waiter.question, waiter.agent) if each not in takers]
         barred = turns.ids(claims.outsiders(db, waiter.question, waiter.agent))
         opened = turn.opened if turn.state == "open" else db.now()
