@@ -1,118 +1,182 @@
-"""A mixed load that lasts as long as it is topped up: tournaments, and a study with scripted participants."""
+"""A mixed load that lasts as long as it is topped up: tournaments, and studies with scripted people."""
 
 import hashlib
 import time
 from collections import Counter
+from contextlib import ExitStack
 from dataclasses import dataclass
+from typing import Self
 
+from broker_config.queues import Queue
 from hch.tasks import TASKS, instance
 from parley.rehearsal.crowd import Crowd
 from parley.rehearsal.scripted import Habits
 from parley.terminal.waiting import patiently
 from scheme import Program, read_program
 from scheme.tournament.rules import Rules
+from service import failures
 from service.examples import example_programs
 from service.studies import questions, studies
 from service.tournaments import hosting, status, tables
+from store.database import Document
 from store.studies.records import NewQuestion
 from store.studies.settings import StudySettings
-from store.studies.tables import QUESTIONS, STEPS, TURNS
+from store.studies.tables import ASKS, QUESTIONS, STEPS, TURNS
 from tests.support.cluster import RunningCluster
 from tests.support.waiting import wait_for
 
-PARTICIPANTS = 6
-QUESTION_SIZE = 6
-RUNNING_QUESTIONS = 4
-PROGRAMS = 24
+REPEATS = 10  # The study with a memo gets one new question in this many.
+
+# No setting here may change an answer or a tree, so the learner only shadows.
+STUDIES = {
+    "people": StudySettings(name="People", memo=False),
+    "memo": StudySettings(name="Memo", routing="learner", learner={"shadow": True}),
+}
 
 _COUNTER = """(lambda (them)
   (let count ((n {steps}))
     (if (> n 0) (count (- n 1)) (if (< (random 100) {kindness}) 'C 'D))))"""
 
 
-def field(number: int) -> dict[str, Program]:
+def field(number: int, programs: int = 24) -> dict[str, Program]:
     """The examples, and programs that burn fuel and then toss a coin, so that no match is cached."""
-    texts = (_COUNTER.format(steps=4000 + 100 * n + number, kindness=4 * n) for n in range(PROGRAMS))
+    texts = (_COUNTER.format(steps=4000 + 100 * n + number, kindness=4 * n) for n in range(programs))
     return example_programs() | {f"counter-{n}": read_program(text) for n, text in enumerate(texts)}
+
+
+@dataclass(frozen=True)
+class Sizes:
+    participants: int = 3  # In each study.
+    think: tuple[float, float] = (0.1, 0.5)
+    question: int = 4
+    running_questions: int = 8  # Enough that some go on while others wait for a dead worker's lease.
+    programs: int = 8  # Beside the examples.
+    rounds: int = 2  # Of every other tournament.
+    pause: float = 1.5  # The least seconds between two tournaments.
 
 
 @dataclass(frozen=True)
 class Results:
     exports: list[str]  # The digest of each tournament's.
-    answers: Counter[tuple[str, str]]  # Of a question and its answer.
+    answers: Counter[tuple[str, ...]]  # Of a study, a question, its answer and the digest of its tree.
     human_steps: int
 
 
 class Load:
-    def __init__(
-        self, cluster: RunningCluster, think: tuple[float, float] = (0, 0), light: bool = False
-    ) -> None:
-        self.light = light
-        self.context = cluster.context
-        self.study = studies.create(self.context, StudySettings(name="Load", memo=False)).id
-        self.crowd = Crowd(self.context, cluster.url, self.study, PARTICIPANTS, Habits(think))
+    """Its participants work for as long as its `with` block lasts."""
+
+    def __init__(self, cluster: RunningCluster, sizes: Sizes) -> None:
+        self.context, self.sizes = cluster.context, sizes
+        self.studies = {name: studies.create(self.context, each).id for name, each in STUDIES.items()}
         self.tournaments = 0
-        self._asked = 0
+        self._crowds = [
+            Crowd(self.context, cluster.url, each, sizes.participants, Habits(sizes.think))
+            for each in self.studies.values()
+        ]
+        self._asked = Counter[str]()
+        self._next_tournament = 0.0
+        self._stack = ExitStack()
+
+    def __enter__(self) -> Self:
+        for crowd in self._crowds:
+            self._stack.enter_context(crowd)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
 
     def top_up(self) -> None:
         """Add work unless plenty is left. It waits while Mongo is away."""
-        self.crowd.check()
-        last = self.tournaments and patiently(lambda: status.status(self.context, self._id(self.tournaments)))
-        if not last or last.done > last.matches // 2:
+        self._check_crowds()
+        if time.monotonic() >= self._next_tournament and not self.context.bus.depths()[Queue.PAIRINGS]:
+            self._next_tournament = time.monotonic() + self.sizes.pause
             self.add_tournament()
-        if self._running_questions() < RUNNING_QUESTIONS:
-            self._asked += 1
-            drawn = instance(TASKS[self._asked % len(TASKS)], 2 if self.light else QUESTION_SIZE, self._asked)
-            self.add_question(drawn.question, drawn.answer)
+            self.draw_question("memo")
+        if self._running_questions(self.studies["people"]) < self.sizes.running_questions:
+            self.draw_question("people")
 
     def add_tournament(self) -> None:
         number = self.tournaments = self.tournaments + 1
-        rules = Rules(seed=number, repetitions=1 if self.light else 3)
-        patiently(lambda: hosting.start(self.context, "Load", field(number), rules, self._id(number)))
+        programs = field(number, self.sizes.programs)
+        rules = Rules(seed=number, rounds=1 if number % 2 else self.sizes.rounds)
+        patiently(lambda: hosting.start(self.context, "Load", programs, rules, self._id(number)))
 
-    def add_question(self, text: str, known: str) -> None:
-        patiently(lambda: questions.add(self.context, self.study, [NewQuestion(text, known)]))
+    def draw_question(self, study: str) -> None:
+        self._asked[study] += 1
+        number = self._asked[study]
+        if STUDIES[study].memo:
+            number %= 1 + number // REPEATS
+        drawn = instance(TASKS[number % len(TASKS)], self.sizes.question, number)
+        self.add_question(study, drawn.question, drawn.answer)
+
+    def add_question(self, study: str, text: str, known: str) -> None:
+        patiently(lambda: questions.add(self.context, self.studies[study], [NewQuestion(text, known)]))
 
     def progress(self) -> tuple[int, int]:
         """Two counts that never fall: matches played, and answers acknowledged."""
         matches = patiently(lambda: status.status(self.context, self._id(self.tournaments)).matches)
         left = sum(each.matches - each.done for each in patiently(lambda: status.unfinished(self.context)))
-        return matches * self.tournaments - left, len(self.crowd.acknowledged)
+        return matches * self.tournaments - left, len(self.acknowledged())
+
+    def acknowledged(self) -> list[str]:
+        """The ids of the claims."""
+        return [answer.claim_id for crowd in self._crowds for answer in crowd.acknowledged]
 
     def finish(self) -> float:
         """Wait for all of the work. Returns how long that took."""
         start = time.monotonic()
-        wait_for(self._is_finished, seconds=3000, every=0.2)
+        wait_for(self._is_finished, seconds=3000, every=0.5)
         return time.monotonic() - start
 
-    def asked(self) -> list[dict[str, str]]:
-        return list(self.context.db[QUESTIONS].find({"study": self.study}))
+    def asked(self) -> list[tuple[str, Document]]:
+        stored = self.context.db[QUESTIONS]
+        return [
+            (name, each) for name, study in self.studies.items() for each in stored.find({"study": study})
+        ]
 
     def results(self) -> Results:
         exports = ("".join(tables.export(self.context, self._id(n + 1))) for n in range(self.tournaments))
         return Results(
-            exports=[hashlib.sha256(each.encode()).hexdigest() for each in exports],
-            answers=Counter((each["text"], each["answer"]) for each in self.asked()),
-            human_steps=self.context.db[STEPS].count_documents({"study": self.study, "source": "person"}),
+            exports=[_digest(each) for each in exports],
+            answers=Counter(
+                (study, each["text"], each.get("answer"), self._tree(each["_id"]))
+                for study, each in self.asked()
+            ),
+            human_steps=self.context.db[STEPS].count_documents({"source": "person"}),
         )
 
     def miscounted(self) -> int:
         """How many answers were acknowledged and not stored once, or stored and never acknowledged."""
-        turns = self.context.db[TURNS].find({"study": self.study}, {"answers": 1})
-        stored = Counter(answer["claim"] for turn in turns for answer in turn["answers"])
-        acknowledged = Counter(answer.claim_id for answer in self.crowd.acknowledged)
+        turns = self.context.db[TURNS].find({}, {"answers": 1})
+        stored = Counter(answer["claim"] for turn in turns for answer in turn.get("answers", ()))
+        acknowledged = Counter(self.acknowledged())
         return (stored - acknowledged).total() + (acknowledged - stored).total()
 
-    def _is_finished(self) -> bool:
-        self.crowd.check()
-        unfinished = patiently(lambda: status.unfinished(self.context))
-        failed = [each.failures for each in unfinished if each.state is status.State.FAILED]
-        assert not failed, failed
-        return not unfinished and not self._running_questions()
+    def _tree(self, question_id: str) -> str:
+        """Every ask with its reply, and every step in its place."""
+        asks, steps = (list(self.context.db[each].find({"question": question_id})) for each in (ASKS, STEPS))
+        paths = {each["_id"]: each["path"] for each in asks}
+        nodes = sorted((each["path"], each["state"], each["text"], each.get("reply")) for each in asks)
+        actions = sorted((paths.get(each["ask"], "none"), each["position"], each["action"]) for each in steps)
+        return _digest(repr((nodes, actions)))
 
-    def _running_questions(self) -> int:
-        return patiently(lambda: studies.summary(self.context, self.study)).running_questions
+    def _is_finished(self) -> bool:
+        self._check_crowds()
+        failed = patiently(lambda: failures.listed(self.context))
+        assert not failed, failed
+        return not patiently(lambda: status.unfinished(self.context)) and not self._running_questions()
+
+    def _check_crowds(self) -> None:
+        for crowd in self._crowds:
+            crowd.check()
+
+    def _running_questions(self, study_id: str | None = None) -> int:
+        return patiently(lambda: studies.summary(self.context, study_id)).running_questions
 
     @staticmethod
     def _id(number: int) -> str:
         return f"load-{number}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""Whether memory or open files grow under a long load of tournaments, a scripted study and page views."""
+"""Whether memory or open files grow under a long load of tournaments, scripted studies and page views."""
 
 import statistics
 import time
@@ -7,7 +7,7 @@ from collections import defaultdict
 import click
 
 from benchmarks.harness import Report, fresh_cluster
-from benchmarks.load import Load
+from benchmarks.load import Load, Sizes
 from benchmarks.processes import by_role, memory
 from tests.support.cluster import RunningCluster
 
@@ -19,7 +19,7 @@ SERVERS = ("mongo", "redis")  # Not ours: Mongo's cache fills up to its limit as
 
 def _view_pages(cluster: RunningCluster, load: Load) -> None:
     played = f"/tournaments/load-{max(1, load.tournaments - 3)}"
-    for path in ("/", "/metrics", f"/studies/{load.study}", "/tournaments", played):
+    for path in ("/", "/metrics", f"/studies/{load.studies['people']}", "/tournaments", played):
         cluster.api.get(path, follow_redirects=True).raise_for_status()
 
 
@@ -34,9 +34,9 @@ def _quarters(samples: list[int]) -> tuple[float, float]:
 def main(minutes: float) -> None:
     sizes, files = defaultdict(list), defaultdict(list)
     with fresh_cluster() as cluster:
-        load = Load(cluster, think=(0.05, 0.3))
+        load = Load(cluster, Sizes(think=(0.05, 0.3), question=6, programs=24))
         end = time.monotonic() + 60 * minutes
-        with load.crowd:
+        with load:
             while (now := time.monotonic()) < end:
                 while time.monotonic() < now + SAMPLE_SECONDS:
                     load.top_up()
