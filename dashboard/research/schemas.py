@@ -133,6 +133,7 @@ class QuestionState(Answer):
     reason: str | None = Field(description="Why the question stopped without an answer.")
     correct: bool | None
     graded_by: str | None = Field(description="The rule that gave the verdict, or `researcher`.")
+    condition: str | None
     turns: int
     turn_cap: int
     revision: int

@@ -1,6 +1,7 @@
 """The form for a study's settings. It is made from `StudySettings`, so it has every setting and limit."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -15,12 +16,29 @@ from store.studies.settings import StudySettings
 
 SERVED = "served"
 MAX_ONE_LINE = 2000
-AGENTS = ["HCH(Human)", "HCH(Ensemble(3))", "amplify(Human)", "amplify(Ensemble(3))", "ALBA(Human, 2)"]
+AGENTS = [
+    "HCH(Human)",
+    "HCH(Ensemble(3))",
+    "amplify(Human)",
+    "amplify(Ensemble(3))",
+    "ALBA(Human, 2)",
+    "Human",
+    "HCH(LanguageModel)",
+    "LanguageModel",
+]
+PRESETS = {
+    "Solo against split": [{"name": "solo", "agent": "Human"}, {"name": "split", "agent": "HCH(Human)"}],
+    "The same for a language model": [
+        {"name": "model solo", "agent": "LanguageModel"},
+        {"name": "model split", "agent": "HCH(LanguageModel)"},
+    ],
+}
 
 # Where each of the plain settings goes. A group of settings, such as the learner's, is a section by itself.
 _SECTIONS = {
     "About": ("name", "instructions", "consent"),
     "Questions": ("agent", "budget", "turn_cap", "context", "literal"),
+    "Conditions": ("conditions", "repeats", "seed", "one_condition_each"),
     "Grading": ("grading", "tolerance"),
 }
 _OTHERS = "Turns"
@@ -48,11 +66,19 @@ class Input:
 
     @property
     def widget(self) -> str:
+        if self.schema.get("type") == "array":
+            return "lines"
         if "enum" in self.schema:
             return "choice"
         if self.schema["type"] == "string":
             return "prose" if self.schema.get("maxLength", 0) > MAX_ONE_LINE else "line"
         return "tick" if self.schema["type"] == "boolean" else "number"
+
+    @property
+    def presets(self) -> dict[str, str]:
+        return (
+            {title: _as_lines(each) for title, each in PRESETS.items()} if self.name == "conditions" else {}
+        )
 
     @property
     def suggestions(self) -> list[str]:
@@ -77,6 +103,8 @@ class SettingsForm:
             value: Any = settings
             for part in each.name.split("."):
                 value = getattr(value, part)
+            if each.widget == "lines":
+                value = _as_lines(item.model_dump() for item in value)
             values[each.name] = "" if value is None or value is False else str(value)
         return cls({**values, SERVED: " ".join(_marks(values).values())})
 
@@ -108,16 +136,32 @@ class SettingsForm:
         for each in _inputs():
             typed = _typed(self.values, each)
             group, _, key = each.name.rpartition(".")
-            if typed or each.widget == "tick":
+            if each.widget == "lines":
+                data[key] = self._objects(key, typed)
+            elif typed or each.widget == "tick":
                 (data.setdefault(group, {}) if group else data)[key] = typed or False
         try:
-            return StudySettings.model_validate(data)
+            return None if self.faults else StudySettings.model_validate(data)
         except ValidationError as error:
             names = {each.name for each in _inputs()}
             for fault in error.errors():
                 name = ".".join(map(str, fault["loc"]))
                 self.faults[name if name in names else ""] = cause(fault)
             return None
+
+    def _objects(self, name: str, typed: str) -> list[object]:
+        """A JSON object on each line, or a JSON list."""
+        found = []
+        for number, line in enumerate([typed] if typed.startswith("[") else typed.splitlines(), 1):
+            try:
+                found += json.loads(line if line.startswith("[") else f"[{line.strip().rstrip(',')}]")
+            except (ValueError, RecursionError):
+                self.faults[name] = f'Line {number} is not like {{"name": "solo", "agent": "Human"}}.'
+        return found
+
+
+def _as_lines(items: Iterable[object]) -> str:
+    return "\n".join(json.dumps(each, ensure_ascii=False) for each in items)
 
 
 def _marks(values: Mapping[str, str]) -> dict[str, str]:

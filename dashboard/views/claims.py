@@ -59,6 +59,7 @@ class ClaimedTurn(Lease):
     transcript: list[str] = Field(description="Screens and commands in turn, ending with a screen.")
     form: dict[str, Any] = Field(description="`kind` says what sort of action is wanted.")
     lease_seconds: int
+    instructions: str | None = Field(description="In a study whose turns may differ in them.")
     draft: str
     reading: Reading | None
 
@@ -113,12 +114,14 @@ def claim(query_data: Wish) -> ClaimedTurn | Response:
         pause = _waiting.enter(mine.study_id, mine.participant_id)
         return Response(status=204, headers={"Retry-After": str(pause)})
     _waiting.leave(mine.study_id, mine.participant_id)
+    settings = mine.study.at(claimed.place).settings
     return ClaimedTurn(
         id=claimed.id,
         transcript=list(claimed.transcript),
         form={"kind": claimed.form.kind, **_shown_of(claimed.form)},
         seconds_left=claimed.seconds_left,
-        lease_seconds=mine.study.settings.lease_seconds,
+        lease_seconds=settings.lease_seconds,
+        instructions=settings.instructions if mine.study.settings.conditions else None,
         draft=claimed.draft,
         reading=read(claimed.transcript, claimed.form, claimed.place) if query_data.reading else None,
     )

@@ -89,7 +89,10 @@ class Shift:
             return True
         if (self.enrolment.started or db.now()) > long_ago or workload.has_worked_since(db, person, long_ago):
             return False
-        return not any(assignment.any_turn(db, each) for each in assignment.choices(db, self.study, person))
+        return not any(
+            assignment.any_turn(db, each)
+            for each in assignment.choices(db, self.study.under(self.visit.person.condition), person)
+        )
 
     @property
     def may_finish(self) -> bool:

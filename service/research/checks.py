@@ -18,6 +18,7 @@ from store.studies.records import NewQuestion
 from store.studies.settings import StudySettings
 
 MAX_AT_ONCE = 100_000
+MAX_RUNS_AT_ONCE = 400_000
 MAX_KNOWN = 100_000
 MAX_LABEL = 200
 MAX_CHOICES = 26
@@ -46,10 +47,16 @@ def check(settings: StudySettings, new: Sequence[NewQuestion]) -> None:
 def faults(settings: StudySettings, new: Sequence[NewQuestion]) -> Iterator[BadQuestion]:
     if len(new) > MAX_AT_ONCE:
         raise Refused(f"There are {len(new):,} questions, and the limit is {MAX_AT_ONCE:,} at a time.")
-    on_messages, length = parse_agent(settings.agent).on_messages, 0
+    runs, length = len(settings.by_condition) * settings.repeats, 0
+    if len(new) * runs > MAX_RUNS_AT_ONCE:
+        raise Refused(
+            f"With its conditions and repeats that is {len(new) * runs:,} runs, "
+            f"and the limit is {MAX_RUNS_AT_ONCE:,} at a time."
+        )
+    on_messages = any(parse_agent(each.agent).on_messages for each in settings.by_condition.values())
     for index, each in enumerate(new):
         try:
-            length += _checked_length(each)
+            length += runs * _checked_length(each)
             if on_messages and not each.literal:
                 parse_message(each.text)
         except (Refused, Mistake) as error:

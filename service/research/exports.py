@@ -10,7 +10,7 @@ from service.context import Context
 from service.crowd import payments
 from service.research.reports import roster
 from service.spreadsheets import csv_chunks
-from service.studies import studies
+from service.studies import people, studies
 from service.studies.openings import has_escapes
 from store.database import Document
 from store.errors import NotFound
@@ -19,6 +19,7 @@ from store.research import dumps
 MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 
 _KEPT = "imported_"
+_OF_RUNS = ("condition", "item", "repeat")
 
 # JSON allows these unescaped, and some readers split lines at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -95,6 +96,8 @@ def export(context: Context, study_id: str, table: str, format: str = "csv") -> 
         )
     study, fields = studies.get(context, study_id), TABLES[table].fields
     documents = TABLES[table].documents(context, study_id)
+    if study.settings.conditions or study.settings.repeats > 1:
+        fields, documents = _with_conditions(context, study_id, fields, documents)
     for name in dumps.kept_columns(context.db, study_id) if table == "questions" else ():
         column = name
         while column in fields:
@@ -114,6 +117,21 @@ def export(context: Context, study_id: str, table: str, format: str = "csv") -> 
     if format == "jsonl":
         return (_json(row) + "\n" for row in rows)
     return csv_chunks(list(fields), ([_cell(value) for value in row.values()] for row in rows))
+
+
+def _with_conditions(
+    context: Context, study_id: str, fields: dict[str, str], documents: Iterator[Document]
+) -> tuple[dict[str, str], Iterator[Document]]:
+    """A row about a question gets its condition and the item that its runs share; any other, its person's."""
+    if "question" not in fields:
+        seats = {each.id: each.condition for each in people.listed(context, study_id)}
+        key = fields["participant"]
+        return fields | {"condition": "condition"}, (
+            row | {"condition": seats.get(row[key])} for row in documents
+        )
+    runs, key = dumps.runs(context.db, study_id), fields["question"]
+    added = {name: name for name in _OF_RUNS}
+    return fields | added, (row | runs.get(row.get(key) or "", {}) for row in documents)
 
 
 def _as_written(

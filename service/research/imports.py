@@ -60,7 +60,7 @@ class Batch:
         if not begun.whole:
             stored_questions.add(db, rows)
             stored.finish(db, study_id, begun.id)
-        return [row["_id"] for row in rows]
+        return stored_questions.ids(rows)
 
     def summary(self) -> str:
         count, known = len(self.questions), sum(each.known is not None for each in self.questions)
@@ -77,7 +77,7 @@ class Batch:
 
 def ask(context: Context, study_id: str, question: NewQuestion) -> str:
     try:
-        [question_id] = questions.add(context, study_id, [question])
+        question_id = questions.add(context, study_id, [question])[0]
     except checks.BadQuestion as bad:
         raise Refused(bad.cause + f" {checks.AS_TEXT}" * bad.of_syntax) from bad
     return question_id

@@ -9,6 +9,7 @@ from service.studies import questions, studies
 from store.errors import Conflict
 from store.research import grading
 from store.research.grading import RESEARCHER, Verdict
+from store.studies.questions import all_runs
 from store.studies.records import Question
 
 
@@ -19,13 +20,14 @@ class Change:
 
 
 def set_key(context: Context, question_id: str, accepted: Sequence[str]) -> Question:
-    """The answer is graded again, unless the verdict on it is the researcher's own."""
+    """In every condition, the answer is graded again, unless the verdict on it is the researcher's own."""
     keys = list(dict.fromkeys(filter(None, map(str.strip, accepted))))
     check_keys(keys, questions.get(context, question_id).choices)
-    grading.set_known(context.db, question_id, keys[0] if len(keys) == 1 else keys or None)
-    question = questions.get(context, question_id)
-    if question.graded_by != RESEARCHER:
-        grading.record(context.db, [(question, _by_rule(context, question))])
+    for run_id in all_runs(context.db, question_id):
+        grading.set_known(context.db, run_id, keys[0] if len(keys) == 1 else keys or None)
+        question = questions.get(context, run_id)
+        if question.graded_by != RESEARCHER:
+            grading.record(context.db, [(question, _by_rule(context, question))])
     return questions.get(context, question_id)
 
 

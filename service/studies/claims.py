@@ -8,6 +8,7 @@
 """
 
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from hch.errors import Mistake
 from hch.turns import Form
@@ -15,6 +16,7 @@ from hch.values import fingerprint
 from service.context import Context
 from service.studies import gold, settling
 from service.studies.texts import check_text
+from store.crowd import bars, seats
 from store.database import Database, new_id
 from store.errors import Conflict, Forbidden, NotFound, ParleyError, Refused
 from store.studies import assignment, claims, people, turns, values
@@ -48,14 +50,21 @@ def offer(context: Context, visit: Visit, among: Among) -> Claim | None:
     db, study, person = context.db, visit.study, visit.person.id
     if (found := held(db, visit)) or study.paused:
         return found
+    if study.settings.one_condition_each and study.settings.conditions:
+        if not (condition := visit.person.condition or seats.seat(db, study, person)):
+            return None
+        study = study.under(condition)
     turn = _take_next(db, study, person, among)
     if turn is None and among != "own" and expire(context):
         turn = _take_next(db, study, person, among)
     if turn is None or not (hold := turn.hold_of(person)):
         return held(db, people.visit(db, person))  # Another tab of theirs may just have claimed.
+    if (seconds := study.at(turn.place).settings.lease_seconds) != study.settings.lease_seconds:
+        turns.extend(db, turn.id, hold.claim, hold.seen, seconds)
+        hold = replace(hold, until=hold.seen + timedelta(seconds=seconds))
     record = claims.begin(db, turn, hold)
-    if study.settings.assignment == "isolation" and turn.question:
-        assignment.isolate(db, turn.question)
+    if turn.question and bars.apply_in(study):
+        bars.update(db, visit.study, turn.question)
     return _as_claim(db, turn, hold, record.draft)
 
 
@@ -142,7 +151,7 @@ class _Work:
         if (record := visit.claim) is None:
             raise NotFound("You have no such claim.")
         turn = visit.held if visit.held and visit.held.id == record.turn else turns.get(db, record.turn)
-        return cls(db, visit.study, record, turn)
+        return cls(db, visit.study.at(turn.place), record, turn)
 
     def typed(self) -> str | None:
         """The record remembers an answer that a retraction has since taken from the turn."""
@@ -219,11 +228,9 @@ def _take_next(db: Database, study: Study, participant_id: str, among: Among) ->
     if gold_id and any(assignment.any_turn(db, each) for each in choices):
         choices.insert(0, assignment.just(db, gold_id, participant_id, 1))
     while turn := next(filter(None, (turns.take(db, each, hold) for each in choices)), None):
-        if study.settings.assignment != "isolation" or not turn.question:
+        if participant_id not in (barred := bars.barred(db, study, turn)):
             break
-        if participant_id not in claims.outsiders(db, turn.question, turn.agent):
-            break
-        assignment.isolate(db, turn.question)  # The turn opened as they took another agent's.
+        turns.bar(db, turn.id, barred)  # It opened as they took another turn of its question.
         turns.let_go(db, turn.id, hold)
     return turn
 

@@ -42,7 +42,9 @@ def screen(question: NewQuestion, settings: StudySettings) -> str:
 
 def has_escapes(settings: StudySettings) -> bool:
     """Whether people work inside HCH, where screens are in the syntax of messages."""
-    return bool(re.search("hch|amplify|alba", settings.agent, re.IGNORECASE))
+    return bool(
+        re.search("hch|amplify|alba", str([each.agent for each in settings.by_condition.values()]), re.I)
+    )
 
 
 def as_text(question: NewQuestion) -> str:

@@ -1,7 +1,7 @@
 """What a researcher can do with a study."""
 
 from hch.errors import Mistake
-from hch.expressions import parse_agent
+from hch.expressions import names_language_model, parse_agent
 from service.context import Context
 from store.database import new_id
 from store.errors import Conflict, Refused
@@ -19,10 +19,20 @@ def create(context: Context, settings: StudySettings) -> Study:
 
 
 def check(settings: StudySettings) -> None:
+    for name, each in settings.by_condition.items():
+        try:
+            _check(each)
+        except Refused as refusal:
+            raise Refused(f"The condition {name}: {refusal}" if name else str(refusal)) from None
+
+
+def _check(settings: StudySettings) -> None:
     try:
         parse_agent(settings.agent, settings.budget)
     except Mistake as mistake:
         raise Refused(f"The agent is not valid. {mistake}") from None
+    if names_language_model(settings.agent) and not (settings.learner.llm_url and settings.learner.llm_model):
+        raise Refused("LanguageModel needs the settings learner.llm_url and learner.llm_model.")
     if settings.learner.kind not in kinds():
         raise Refused(
             f"There is no learner called {settings.learner.kind!r}. Choose from {', '.join(kinds())}."
@@ -39,12 +49,18 @@ def listed(context: Context) -> list[Study]:
 
 def change(context: Context, study_id: str, settings: StudySettings) -> Study:
     check(settings)
-    before = get(context, study_id).settings.agent
-    if parse_agent(before) != parse_agent(settings.agent) and questions.exist(context.db, study_id):
+    before = get(context, study_id).settings
+    if _design(before) != _design(settings) and questions.exist(context.db, study_id):
+        theirs = "its conditions, their agents and its repeats" if before.conditions else before.agent
         raise Conflict(
-            f"This study's questions and memo belong to {before}. Make a new study for another agent."
+            f"This study's questions and memo belong to {theirs}. "
+            "Make a new study for another agent or other conditions."
         )
     return studies.change(context.db, study_id, settings)
+
+
+def _design(settings: StudySettings) -> object:
+    return [(name, parse_agent(each.agent)) for name, each in settings.by_condition.items()], settings.repeats
 
 
 def pause(context: Context, study_id: str) -> None:

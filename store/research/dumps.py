@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from store.database import Database, Document, Table
+from store.research.conditions import item_of
 from store.research.lists import IN_ORDER
 from store.research.trees import summary_of
 from store.studies import values
@@ -15,6 +16,11 @@ BATCH = 500
 
 def questions(db: Database, study_id: str) -> Iterator[Document]:
     yield from db[QUESTIONS].find({"study": study_id}, sort=IN_ORDER, batch_size=BATCH)
+
+
+def runs(db: Database, study_id: str) -> dict[str, Document]:
+    found = db[QUESTIONS].find({"study": study_id}, ["condition", "repeat"])
+    return {(run_id := each.pop("_id")): each | {"item": item_of(run_id)} for each in found}
 
 
 def kept_columns(db: Database, study_id: str) -> list[str]:

@@ -1,12 +1,11 @@
 """Who may take which turn: each rule as a filter on turns, for claiming and for the dashboard alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
-from pymongo import UpdateMany
-
+from store.crowd import bars
 from store.database import Database, Document
-from store.studies import claims, people
+from store.studies import people
 from store.studies.records import Study
 from store.studies.settings import StudySettings
 from store.studies.tables import TURNS
@@ -28,18 +27,28 @@ def choices(
 
     Under every rule they first get the next turn of an agent that they have worked for: they have read it.
     """
-    settings = study.settings
-    free = {"study": study.id, "state": "open", **has_room(db, participant_id, places(settings))}
-    if settings.assignment == "isolation":
+    rules = {name or study.condition: each for name, each in study.settings.by_condition.items()}
+    free = {
+        "study": study.id,
+        "state": "open",
+        **has_room(db, participant_id, max(map(places, rules.values()))),
+    }
+    if bars.apply_in(study):
         free["barred"] = _lacks(participant_id)
-    own = {**free, "keepers": participant_id}
-    if among == "own":
-        return [own]
-    if settings.assignment == "same_person":
-        free["keepers"] = {"$nin": present or [each.id for each in people.present(db, study.id)]}
-    elif among == "spare":
-        free["$nor"] = [{"keepers.0": EXISTS, "opened": {"$gt": db.after(-HEAD_START_SECONDS)}}]
-    return [own, free]
+
+    def within(rule: Callable[[StudySettings], Document]) -> Document:
+        if None in rules:
+            return free | rule(study.settings)
+        return free | {"$or": [{"condition": n, **_under(places(s)), **rule(s)} for n, s in rules.items()]}
+
+    def others(settings: StudySettings) -> Document:
+        if settings.assignment == "same_person":
+            return {"keepers": {"$nin": present or [each.id for each in people.present(db, study.id)]}}
+        kept = {"keepers.0": EXISTS, "opened": {"$gt": db.after(-HEAD_START_SECONDS)}}
+        return {"$nor": [kept]} if among == "spare" else {}
+
+    own = within(lambda _: {}) | {"keepers": participant_id}
+    return [own] if among == "own" else [own, within(others)]
 
 
 def places(settings: StudySettings) -> int:
@@ -72,30 +81,15 @@ def any_turn(db: Database, where: Document) -> bool:
     return db[TURNS].find_one(where, ["_id"], sort=IN_ORDER) is not None
 
 
-def isolate(db: Database, question_id: str) -> None:
-    """Bar everybody who has worked for an agent of a question from the open turns of its other agents."""
-    bars = [
-        UpdateMany(
-            {"question": question_id, "state": "open", "agent": {"$ne": agent}, "barred": _lacks(person)},
-            [{"$set": {"barred": {"$concat": ["$barred", f" {person}"]}}}],
-        )
-        for person, agent in claims.first_agents(db, question_id).items()
-    ]
-    if bars:
-        db[TURNS].bulk_write(bars)
-
-
-def open_questions(db: Database, study_id: str) -> list[str]:
-    return db[TURNS].distinct("question", {"study": study_id, "state": "open"})
-
-
 def stranded(db: Database, study: Study) -> list[str]:
     """Among the oldest open turns, those that have room and that nobody present may take."""
-    present = [each.id for each in people.present(db, study.id)]
-    takers = [choice for each in present for choice in choices(db, study, each, present=present)]
+    here = people.present(db, study.id)
+    ids = [each.id for each in here]
+    takers = [one for each in here for one in choices(db, study.under(each.condition), each.id, present=ids)]
     if not takers:
         return []
-    order = [("opened", 1)]
+    rules = study.settings.by_condition.items()
+    order, with_room = [("opened", 1)], [{"condition": name, **_under(places(each))} for name, each in rules]
     oldest = db[TURNS].find({"study": study.id, "state": "open"}, ["_id"], sort=order, limit=MOST_EXAMINED)
-    where = {"_id": {"$in": [each["_id"] for each in oldest]}, **_under(places(study.settings))}
+    where = {"_id": {"$in": [each["_id"] for each in oldest]}, "$or": with_room}
     return [each["_id"] for each in db[TURNS].find({**where, "$nor": takers}, ["_id"], sort=order)]

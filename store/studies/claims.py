@@ -43,6 +43,7 @@ class StoredClaim:
     gold: bool
     question: str | None = None
     agent: str | None = None
+    condition: str | None = None
     outcome: Outcome = "held"
     idle: float = 0  # Seconds from the end of one lease to the start of the next.
     seconds: float = 0
@@ -68,6 +69,7 @@ def begin(db: Database, turn: StoredTurn, hold: Hold) -> StoredClaim:
         gold=turn.state == "gold",
         question=turn.question,
         agent=turn.agent,
+        condition=turn.condition,
         draft=draft,
     )
     insert_new(db[CLAIMS], [written(claim)])
@@ -115,17 +117,6 @@ def answerers(db: Database, question_id: str | None, agent: str | None) -> list[
     return db[CLAIMS].distinct(
         "participant", {"question": question_id, "agent": agent, "outcome": "answered"}
     )
-
-
-def first_agents(db: Database, question_id: str | None) -> dict[str, str]:
-    """The first agent of a question that each person saw."""
-    found = db[CLAIMS].find({"question": question_id}, ["participant", "agent"], sort=[("started", -1)])
-    return {each["participant"]: each["agent"] for each in found}
-
-
-def outsiders(db: Database, question_id: str | None, agent: str | None) -> list[str]:
-    """Those whom isolation keeps from an agent."""
-    return [person for person, first in first_agents(db, question_id).items() if first != agent]
 
 
 def figures(db: Database, scope: Document) -> dict[str, Figures]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
+from operator import itemgetter
 
 from hch.messages import unescape
 from hch.values import fingerprint
@@ -11,6 +12,7 @@ from store.database import Database, Document
 from store.errors import NotFound
 from store.jobs import Lease
 from store.research import grading
+from store.research.conditions import item_of, runs, runs_of
 from store.studies import studies
 from store.studies.asks import StoredAsk
 from store.studies.records import WITHOUT_BULK, NewQuestion, Question, Status, Study
@@ -41,6 +43,7 @@ class Progress:
     turns: int
     turn_cap: int
     stored: int
+    condition: str | None = None
 
     def is_at(self, revision: int) -> bool:
         return self.revision == revision and self.status != "cancelled"
@@ -64,21 +67,31 @@ def rank(created: datetime, number: int) -> int:
 
 def draft(study: Study, questions: Sequence[NewQuestion], batch: str, now: datetime) -> list[Document]:
     """The documents of new questions. Their ids follow from their batch, so one added twice is there once."""
-    settings = study.settings.model_dump(include={"agent", "budget", "turn_cap"})
-    common = {
-        "study": study.id,
-        "batch": batch,
-        "created": now,
-        "revision": 1,
-        "earlier": [],
-        **settings,
-        **_FRESH,
-    }
-    return [
-        {"_id": fingerprint(f"{batch} {number}")[: len(batch)], "number": number, "rank": rank(now, number)}
-        | {**vars(each), "columns": _kept(each.columns), "context_shown": study.settings.context, **common}
-        for number, each in enumerate(questions, 1)
-    ]
+    settings, each = study.settings, study.settings.by_condition
+    common = {"study": study.id, "batch": batch, "created": now, "revision": 1, "earlier": [], **_FRESH}
+    is_plain = not settings.conditions and settings.repeats == 1
+    plain = ((index, index, None, 1) for index in range(len(questions)))
+    rows = []
+    for place, index, name, repeat in (
+        plain if is_plain else runs(len(questions), [*each], settings.repeats, settings.seed)
+    ):
+        item, new, own = item_of(fingerprint(f"{batch} {index + 1}")), questions[index], each[name]
+        run = "" if is_plain else f"{[*each].index(name):02}{repeat:02}"
+        row = {
+            "_id": item + run,
+            "number": index + 1,
+            "rank": rank(now, place + 1),
+            "condition": name,
+            "repeat": repeat,
+        }
+        row |= {
+            "agent": own.agent,
+            "budget": own.budget,
+            "turn_cap": own.turn_cap,
+            "context_shown": own.context,
+        }
+        rows.append({**row, **vars(new), "columns": _kept(new.columns), **common})
+    return rows
 
 
 def _kept(columns: dict[str, object]) -> list[Document]:
@@ -102,7 +115,16 @@ def add(db: Database, rows: Sequence[Document]) -> list[str]:
             pass  # The study's job would do it too, but the caller expects to find them at once.
     else:
         QUESTIONS.add(db, rows)
-    return [row["_id"] for row in rows]
+    return ids(rows)
+
+
+def ids(rows: Sequence[Document]) -> list[str]:
+    """In the order of the questions, and for each, of the conditions."""
+    return [row["_id"] for row in sorted(rows, key=itemgetter("number", "_id"))]
+
+
+def all_runs(db: Database, question_id: str) -> list[str]:
+    return db[QUESTIONS].distinct("_id", {"_id": runs_of(question_id)})
 
 
 def unstage(db: Database, batch: str) -> Iterator[None]:
@@ -142,7 +164,11 @@ def surroundings(db: Database, ask: StoredAsk) -> tuple[Progress, Study, StoredT
     stages += [joined(STUDIES, "study", "study"), joined(TURNS, "turn", "turn")]
     for found in db[QUESTIONS].aggregate(stages):
         for study in found["study"]:
-            return read(Progress, found), as_study(study), next(map(as_turn, found["turn"]), None)
+            return (
+                read(Progress, found),
+                as_study(study).under(found.get("condition")),
+                next(map(as_turn, found["turn"]), None),
+            )
     return None
 
 

@@ -1,6 +1,7 @@
 """What the engine hands to the pages and commands above it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
 from typing import Literal
@@ -8,6 +9,7 @@ from typing import Literal
 from hch.expressions import parse_agent
 from hch.messages import unescape
 from hch.turns import Form
+from store.research.conditions import condition_at
 from store.studies.settings import StudySettings
 
 WITHOUT_BULK = {"context": 0, "earlier": 0, "columns": 0}
@@ -28,6 +30,15 @@ class Study:
     paused: bool
     memo: int
     retracted: int = 0
+    condition: str | None = None
+
+    def under(self, condition: str | None) -> "Study":
+        """The study with the settings of one of its conditions."""
+        settings = self.settings.under(condition)
+        return self if settings is self.settings else replace(self, settings=settings, condition=condition)
+
+    def at(self, place: Sequence[str]) -> "Study":
+        return self.under(condition_at(place))
 
 
 @dataclass(frozen=True)
@@ -72,6 +83,8 @@ class Question:
     literal: bool = False
     choices: list[str] = field(default_factory=list)
     graded_by: str | None = None
+    condition: str | None = None
+    repeat: int = 1
 
     @property
     def accepted(self) -> list[str]:
@@ -115,6 +128,7 @@ class Participant:
     joined: datetime
     blocked: bool
     present_until: datetime
+    condition: str | None = None
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from hch.agent import TURN_CAP
 from store.crowd.recruitment import Recruitment
 from store.learners.settings import LearnerSettings
+from store.research.conditions import MAX_CONDITIONS, MAX_REPEATS, Condition
 
 MAX_TURN_CAP = 100_000_000
 MAX_ANSWERS_PER_TURN = 15
@@ -90,8 +91,41 @@ class StudySettings(BaseModel):
         default=False,
         description="Give even an ask that the memo answers a Celery task. Slower, with the same results.",
     )
+    conditions: list[Condition] = Field(
+        default=[],
+        max_length=MAX_CONDITIONS,
+        description="Each question runs in each of these: a name, and the settings that differ.",
+    )
+    repeats: int = Field(
+        default=1, ge=1, le=MAX_REPEATS, description="How often a question runs in each condition."
+    )
+    seed: int = Field(default=0, ge=0, lt=2**63, description="Fixes the random order of those runs.")
+    one_condition_each: bool = Field(default=False, description="Keep each participant in one condition.")
     learner: LearnerSettings = LearnerSettings()
     recruitment: Recruitment = Recruitment()
+
+    @property
+    def by_condition(self) -> dict[str | None, "StudySettings"]:
+        """With no conditions, these very settings stand under None."""
+        return {each.name: self.under(each.name) for each in self.conditions} or {None: self}
+
+    def under(self, condition: str | None) -> "StudySettings":
+        found = next((each for each in self.conditions if each.name == condition), None)
+        return StudySettings.model_validate(found.applied_to(self.model_dump())) if found else self
+
+    @model_validator(mode="after")
+    def _check_conditions(self) -> Self:
+        names = [each.name.casefold() for each in self.conditions]
+        for each in self.conditions:
+            if names.count(each.name.casefold()) > 1:
+                raise ValueError(f"Two conditions are called {each.name}")
+            try:
+                self.under(each.name)
+            except ValidationError as error:
+                fault = error.errors()[0]
+                where = "".join(f"{part}: " for part in fault["loc"])
+                raise ValueError(f"The condition {each.name}: {where}{fault['msg']}") from None
+        return self
 
     @model_validator(mode="after")
     def _tolerate_only_by_meaning(self) -> Self:

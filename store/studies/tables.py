@@ -62,7 +62,10 @@ version, or the kind of agent), explanation, and repeated (if it was copied from
 TURNS = Jobs(
     "turns",
     IndexModel(["study", "opened", "state"], partialFilterExpression=_OPEN),
-    IndexModel(["study", "takers", "rank", "opened", "answered_by", "barred"], partialFilterExpression=_OPEN),
+    IndexModel(
+        ["study", "takers", "rank", "opened", "condition", "answered_by", "barred"],
+        partialFilterExpression=_OPEN,
+    ),
     IndexModel(["keepers", "rank", "opened"], partialFilterExpression=_OPEN),
     IndexModel("question", partialFilterExpression=_OPEN),
     _where_present("holds.participant", unique=True),
@@ -87,7 +90,11 @@ CLAIMS = Table(
     _where_present("flag", "study", "flag"),
 )
 
-PARTICIPANTS = Table("participants", IndexModel(["study", "present_until"]))
+PARTICIPANTS = Table(
+    "participants",
+    IndexModel(["study", "present_until"]),
+    _where_present("seat", "study", "seat", unique=True),
+)
 """The id is random, and so serves as a pseudonym."""
 
 GOLD = Table("gold", IndexModel("study"))

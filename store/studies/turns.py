@@ -79,6 +79,7 @@ class StoredTurn:
     memo: int | None = None  # The study's number, if other asks may share it.
     key: str = ""
     place: Sequence[str] = ()
+    condition: str | None = None
     kind: str = "commands"
     opening: str = ""  # The start of the first screen, and of the last.
     screen: str = ""
@@ -208,6 +209,10 @@ def let_go(db: Database, turn_id: str, hold: Hold) -> None:
     update = {"$pull": {"holds": {"claim": hold.claim}}, "$inc": {"takers": -1}}
     same = {"_id": turn_id, "holds": {"$elemMatch": {"claim": hold.claim, "until": hold.until}}}
     db[TURNS].update_one(same, {**update, "$addToSet": {"drafted": hold.participant}})
+
+
+def bar(db: Database, turn_id: str, barred: str) -> None:
+    db[TURNS].update_one({"_id": turn_id}, {"$set": {"barred": barred}})
 
 
 def skip(db: Database, turn_id: str, participant_id: str, until: datetime = FOR_GOOD) -> None:

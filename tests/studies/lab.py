@@ -93,9 +93,14 @@ class Lab:
         self.run()
 
     def ask(self, text, **more):
-        [question_id] = questions.add(self.context, self.id, [NewQuestion(text, **more)])
-        self.run()
+        [question_id] = self.ask_all(text, **more)
         return question_id
+
+    def ask_all(self, text, **more):
+        """Gives its id in each condition."""
+        ids = questions.add(self.context, self.id, [NewQuestion(text, **more)])
+        self.run()
+        return ids
 
     def question(self, question_id):
         return questions.get(self.context, question_id)

@@ -1,6 +1,7 @@
 """The job of a question: it begins each revision, cancels the older ones, and holds its asks at the cap."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 from hch.agent import Agent
@@ -11,6 +12,7 @@ from service.context import Context
 from service.studies.openings import opening
 from store.database import Database, Document
 from store.jobs import Lease
+from store.research.conditions import place_of
 from store.studies import asks, questions, values
 from store.studies.questions import Progress
 from store.studies.tables import ASKS
@@ -49,7 +51,8 @@ def give_up(context: Context, lease: Lease, cause: str) -> None:
 
 def _root(db: Database, question: Document) -> Document:
     agent: Agent[Any] = parse_agent(question["agent"], question["budget"])
-    call = (agent, *opening(*questions.as_asked(question), agent.on_messages))
+    observation, turn = opening(*questions.as_asked(question), agent.on_messages)
+    call = (agent, observation, replace(turn, place=place_of(question.get("condition"))))
     values.save(db, question["study"], call)
     root = new_ask(db.now(), question["study"], question["_id"], question["revision"], asks.ROOT, Call(*call))
     root.call = dump(call)

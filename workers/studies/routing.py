@@ -8,8 +8,9 @@ from hch.effects import Consult, CountTurn, Escalate, Report
 from hch.history import Transcript
 from hch.memo import Memorise, Recall
 from hch.turns import Turn
+from store.crowd import bars
 from store.studies import asks, claims, entries, steps
-from store.studies.turns import StoredTurn, ids
+from store.studies.turns import StoredTurn
 from store.writes import written
 from workers.studies import hooks, loops
 from workers.studies.run import Run, Suspend, step_mark
@@ -74,8 +75,7 @@ def _open(run: Run, turn: StoredTurn, *, is_first: bool) -> None:
         turn.keepers = [*last.keepers, *(each.participant for each in last.answers)]
     elif not (is_first and turn.kind == "commands"):
         turn.keepers = claims.answerers(run.db, turn.question, turn.agent)
-    if run.study.settings.assignment == "isolation":
-        turn.barred = ids(claims.outsiders(run.db, turn.question, turn.agent))
+    turn.barred = bars.barred(run.db, run.study, turn)
     run.ask.turn, run.ask.agent = turn.id, turn.agent
     run.slice.outbox.turns.append(written(turn))
 

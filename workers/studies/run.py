@@ -160,6 +160,7 @@ class Run:
             memo=self.study.memo if turn_id == self.turn_id(key, shared=True) else None,
             key=key,
             place=turn.place,
+            condition=self.study.condition,
             kind=turn.form.kind,
             opening=opening,
             screen=screen,

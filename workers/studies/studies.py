@@ -2,10 +2,11 @@
 
 from broker_config.queues import Queue
 from service.context import Context
+from store.crowd import bars
 from store.database import Database
 from store.jobs import Lease
 from store.learners import models
-from store.studies import asks, assignment, claims, questions, studies, turns
+from store.studies import asks, claims, questions, studies, turns
 from store.studies.records import Study
 
 
@@ -21,15 +22,17 @@ def tend_study(context: Context, lease: Lease) -> None:
 
 
 def _apply(db: Database, lease: Lease, study: Study, changed: set[str]) -> None:
-    settings = study.settings
-    turns.wake_answered(db, study.id, settings.answers_per_turn, Queue.ASKS)
-    models.wake_routed(db, study.id, in_use=settings.routing == "learner")
+    each = study.settings.by_condition.values()
+    if "conditions" in changed:
+        changed |= {"memo", "lease_seconds", "assignment"}
+    turns.wake_answered(db, study.id, min(one.answers_per_turn for one in each), Queue.ASKS)
+    models.wake_routed(db, study.id, in_use=all(one.routing == "learner" for one in each))
     if "memo" in changed:
         asks.park_waiters(db, study.id)
     if "lease_seconds" in changed:
         for turn_id, hold in turns.holding(db, study.id):
-            claims.extend(db, turn_id, hold, settings.lease_seconds)
-    if "assignment" in changed and settings.assignment == "isolation":
-        for question_id in assignment.open_questions(db, study.id):
-            assignment.isolate(db, question_id)
+            claims.extend(db, turn_id, hold, study.at(turns.get(db, turn_id).place).settings.lease_seconds)
+    if "assignment" in changed and bars.apply_in(study):
+        for question_id in bars.open_questions(db, study.id):
+            bars.update(db, study, question_id)
             lease.renew()

@@ -1,9 +1,12 @@
 """The job of a turn, which most never need: it keeps the turn open exactly while an ask waits, settles it
 when k is lowered, and tells several waiters, or a learner, once it is settled."""
 
+from dataclasses import replace
+
 from service.context import Context
 from service.crowd import votes
 from service.studies import settling
+from store.crowd import bars
 from store.database import Database
 from store.jobs import Lease
 from store.studies import asks, claims, entries, studies, turns
@@ -22,7 +25,7 @@ def tend_turn(context: Context, lease: Lease) -> None:
         turns.mark_announced(lease, turn.entry if is_lesson else None)
     elif turn.state != "gold":
         _open_or_close(db, lease, turn)  # First, since a lower k sees only the turns that are open.
-        turns.recount(db, turn, votes.count(db, studies.get(db, turn.study).settings, turn))
+        turns.recount(db, turn, votes.count(db, studies.get(db, turn.study).at(turn.place).settings, turn))
 
 
 def _open_or_close(db: Database, lease: Lease, turn: StoredTurn) -> None:
@@ -35,6 +38,8 @@ def _open_or_close(db: Database, lease: Lease, turn: StoredTurn) -> None:
         takers = {each.participant for each in turn.holds} | {each.participant for each in turn.answers}
         takers |= turn.kept_from()
         keepers = [each for each in claims.answerers(db, waiter.question, waiter.agent) if each not in takers]
-        barred = turns.ids(claims.outsiders(db, waiter.question, waiter.agent))
+        barred = bars.barred(
+            db, studies.get(db, turn.study), replace(turn, question=waiter.question, agent=waiter.agent)
+        )
         opened = turn.opened if turn.state == "open" else db.now()
         turns.move(lease, "need", **whose, keepers=keepers, barred=barred, opened=opened)

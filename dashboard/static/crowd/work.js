@@ -94,6 +94,10 @@ function showTurn(next, before) {
   byId("elsewhere").hidden = !before?.opened || goesOn;
   byId("pause").hidden = true;
   byId("turn").hidden = false;
+  if (claim.instructions !== null) {
+    byId("instructions").hidden = !claim.instructions;
+    byId("instructions").lastElementChild.textContent = claim.instructions;
+  }
   composer.show(claim, draft);
   showLost(before?.transcript.length === next.transcript.length && goesOn ? "" : undefined);
   composer.takeFocus();
