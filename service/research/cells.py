@@ -11,7 +11,7 @@ from store.errors import Refused
 
 MAX_PYTHON_LIST = 1_000_000
 
-_STRING = re.compile(r"""('(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")(\s+(?=['"]))?""")
+_STRING = re.compile(r"""('(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?)(\s+(?=['"]))?""")
 
 warnings.filterwarnings("ignore", module="<cell>")  # A backslash that Python does not know stands for itself.
 

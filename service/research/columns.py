@@ -10,6 +10,7 @@ from service.research.wording import clipped
 from store.errors import Refused
 
 MAX_COLUMNS = 1_000
+MAX_CELLS = 5_000_000
 
 Key = Literal["from-0", "from-1", "letter", "text"]
 

@@ -117,13 +117,8 @@ def _fill(batch: Batch, rows: Iterator[Row], literal: bool, naming: Naming) -> I
     top = list(islice(rows, ROWS_SAMPLED))
     if headings(top):
         columns.check(headings(top), naming)
-    roles_of, seen = cache(lambda names: columns.roles(names, naming)), set[str]()
-    for count, row in enumerate(chain(top, rows), 1):
-        if count > checks.MAX_AT_ONCE:
-            raise Refused(f"The limit is {checks.MAX_AT_ONCE:,} questions at a time. Split it.")
-        seen.update(row.cells)
-        if len(seen) > columns.MAX_COLUMNS:
-            raise Refused(f"It has over {columns.MAX_COLUMNS:,} columns, which is the limit.")
+    roles_of = cache(lambda names: columns.roles(names, naming))
+    for row in _within_limits(chain(top, rows), batch):
         roles = roles_of(tuple(row.cells))
         try:
             if row.fault:
@@ -133,6 +128,24 @@ def _fill(batch: Batch, rows: Iterator[Row], literal: bool, naming: Naming) -> I
             yield f"{row.place}: {refusal}"
         batch.places.append(row.place)
         batch.notes |= dict.fromkeys(filter(None, [row.note, _doubt(roles, naming)]))
+
+
+def _within_limits(rows: Iterable[Row], batch: Batch) -> Iterator[Row]:
+    """Rows may share cells and passages, so a small file can unfold to any size."""
+    seen, cells, length = set[str](), 0, 0
+    for count, row in enumerate(rows, 1):
+        seen.update(row.cells)
+        cells += len(row.cells)
+        length += sum(len(each.text) + len(each.context or "") for each in batch.questions[-1:])
+        for what, size, most in [
+            ("questions", count, checks.MAX_AT_ONCE),
+            ("columns", len(seen), columns.MAX_COLUMNS),
+            ("cells", cells, columns.MAX_CELLS),
+            ("characters", length, checks.MAX_TEXT_AT_ONCE),
+        ]:
+            if size > most:
+                raise Refused(f"The limit is {most:,} {what} at a time. Split it.")
+        yield row
 
 
 def _doubt(roles: Roles, naming: Naming) -> str:

@@ -134,7 +134,7 @@ def _inner_questions(cells: Mapping[str, object], naming: Naming) -> tuple[str, 
         name: items
         for name, cell in cells.items()
         if (items := as_list(cell) if plain(name) == "questions" else cell) and isinstance(items, list)
-        if isinstance(items[0], dict) or (plain(name) == "questions" and items is cell)
+        if isinstance(items[0], dict) or (plain(name) == "questions" and isinstance(cell, list))
     }
     if lists and "question" in roles(cells.keys() - lists.keys(), naming):
         return "", []

@@ -116,7 +116,7 @@ def _parts_alike(top: list[Line], separator: str, sample: str) -> bool:
     for length, rows in Counter(len(cells) for _, cells in top).most_common(1):
         if length > 1 and 2 * rows > len(top):
             first = next(cells for _, cells in top if len(cells) == length)
-            bare = re.sub(r'"[^"]*"|\(.*?\)|(?<=\d),(?=\d{3}\b)|\|\S{1,9}\|', "x", sample)
+            bare = re.sub(r'"[^"]*"|\([^()\n]*\)|(?<=\d),(?=\d{3}\b)|\|\S{1,9}\|', "x", sample)
             tight = len(re.findall(rf"{re.escape(separator)}(?! )", bare)) >= rows
             return tight or all(len(cell.split()) <= 2 and not _SENTENCE.search(cell) for cell in first)
     return False

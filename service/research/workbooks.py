@@ -11,13 +11,11 @@ from typing import Any
 import openpyxl
 
 from service.research import tables
-from service.research.columns import Naming, Row
+from service.research.columns import MAX_CELLS, Naming, Row
 from store.errors import Refused
 
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_TAGS = 6_000_000
-MAX_CELLS = 5_000_000
-"""Empty cells count, and so does each empty row: a file need only number its last one."""
 
 Cells = tuple[str | None, ...]
 """A cell that holds nothing, not even empty text, is None."""
@@ -80,6 +78,7 @@ def _check_size(data: bytes) -> None:
 
 
 def _read(data: bytes, results: bool) -> dict[str, list[Cells]]:
+    """Empty cells count toward the limit, and so do empty rows: a file need only number its last one."""
     sheets: dict[str, list[Cells]] = {}
     cells = 0
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results, keep_links=False)

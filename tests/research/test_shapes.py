@@ -242,3 +242,18 @@ def test_a_workbook_that_would_unfold_too_far_is_refused(monkeypatch, old, new, 
     for name, limit in {"MAX_UNPACKED_BYTES": 200_000, "MAX_TAGS": 5_000, "MAX_CELLS": 1_000}.items():
         monkeypatch.setattr(workbooks, name, limit)
     assert cause in refusal("a.xlsx", edited(workbook([["question"], ["Why?"]]), old, new))
+
+
+@pytest.mark.parametrize(
+    ("limit", "says"),
+    [
+        ("checks.MAX_AT_ONCE", "questions"),
+        ("checks.MAX_TEXT_AT_ONCE", "characters"),
+        ("columns.MAX_COLUMNS", "columns"),
+        ("columns.MAX_CELLS", "cells"),
+    ],
+)
+def test_what_questions_share_counts_for_each(monkeypatch, limit, says):
+    monkeypatch.setattr(f"service.research.{limit}", 2)
+    shared = json.dumps({"article": "So.", "title": "T", "questions": ["Why?"] * 3})
+    assert f"The limit is 2 {says}" in refusal("a.json", shared)
