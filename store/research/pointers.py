@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
+from hch.cache import Cache
 from hch.history import History
 from hch.messages import MAX_WRITTEN, Message, Target, escape, show
 from hch.recursion import HCH
@@ -14,6 +16,9 @@ MAX_POINTERS = 100
 MAX_OPENED = 12
 """How many sub-messages of one message are read. A message may unfold to any size."""
 
+GLIMPSE, GLIMPSE_OPENS = 80, 4
+
+_glimpses = Cache[str]()
 _POINTER = re.compile(r"\\.|#([0-9]{1,9})")
 
 
@@ -22,14 +27,14 @@ def behind(db: Database, ask_id: str, screens: Iterable[str]) -> dict[int, str]:
     numbers = sorted({int(found) for screen in screens for found in _POINTER.findall(screen) if found})
     held = _held(db, ask_id) if numbers else History()
     targets = {number: held[number] for number in numbers[:MAX_POINTERS] if number < len(held)}
-    return {number: unfolded(each) for number, each in targets.items() if isinstance(each, Message)}
+    return {number: _unfolded(each) for number, each in targets.items() if isinstance(each, Message)}
 
 
 def reply(db: Database, ask_id: str) -> str | None:
     """An ask's reply, if it has sub-messages, with the first few of them written out."""
     said = values.load(db, found["result"])[0] if (found := _stored(db, ask_id)).get("result") else None
     nested = isinstance(said, Message) and any(isinstance(part, Message) for part in said.parts)
-    return unfolded(said) if said and nested else None
+    return _unfolded(said) if said and nested else None
 
 
 def _held(db: Database, ask_id: str) -> History[Target]:
@@ -48,25 +53,31 @@ def _stored(db: Database, ask_id: str) -> dict[str, str]:
     return db[ASKS].find_one({"_id": ask_id}, ["call", "result"]) or {}
 
 
-def unfolded(message: Message, each: int = MAX_WRITTEN) -> str:
-    """With its first few sub-messages written out, each up to a length."""
-    openings = iter(range(MAX_OPENED))
+def glimpse(message: Message) -> str:
+    """With the start of each of its first few sub-messages. Every ask calls this, so it reads little."""
+    pieces, left = [], MAX_OPENED
+    for part in message.parts:
+        if not isinstance(part, Message):
+            pieces.append(escape(part) if isinstance(part, str) else "@")
+        elif (left := left - 1) < 0:
+            pieces.append("(…)")
+        else:
+            pieces.append(f"({_glimpses.of(part.digest, partial(_unfolded, part, GLIMPSE, GLIMPSE_OPENS))})")
+    return "".join(pieces)
+
+
+def _unfolded(message: Message, length: int = MAX_WRITTEN, opens: int = MAX_OPENED) -> str:
+    openings = iter(range(opens))
 
     def written(within: Message, room: int) -> str:
         text = ""
         for part in within.parts:
-            if len(text) >= room:
+            if (left := room - len(text)) <= 0:
                 return text + "…"
-            if isinstance(part, str):
-                text += escape(part[: (left := room - len(text))]) + "…" * (len(part) > left)
-            elif not isinstance(part, Message):
-                text += "@"
+            if isinstance(part, Message):
+                text += "(…)" if next(openings, None) is None else f"({written(part, left)})"
             else:
-                text += (
-                    f"({written(part, min(each, room - len(text)))})"
-                    if next(openings, None) is not None
-                    else "(…)"
-                )
+                text += escape(part[:left]) + "…" * (len(part) > left) if isinstance(part, str) else "@"
         return text
 
-    return written(message, MAX_WRITTEN)
+    return written(message, length)

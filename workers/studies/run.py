@@ -18,7 +18,7 @@ from hch.values import dump, fingerprint
 from service.context import Context
 from store.database import Document
 from store.jobs import Lease
-from store.research.pointers import unfolded
+from store.research.pointers import glimpse
 from store.studies import asks, steps
 from store.studies.asks import Outbox, StoredAsk
 from store.studies.questions import Progress
@@ -28,7 +28,6 @@ from store.writes import written
 from workers.studies import loops
 
 MAX_SHOWN = 2000
-MAX_SHOWN_WITHIN = 80
 ROW_LENGTH = 500  # About what a document takes, besides its texts.
 
 SLICE_SECONDS = 0.2
@@ -210,4 +209,4 @@ def step_mark(screen: str, action: str) -> str:
 
 def shown(said: object) -> str:
     """The start of a question or a reply, and of what it points to, for the tree."""
-    return (unfolded(said, MAX_SHOWN_WITHIN) if isinstance(said, Message) else str(said))[:MAX_SHOWN]
+    return (glimpse(said) if isinstance(said, Message) else str(said))[:MAX_SHOWN]
