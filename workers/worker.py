@@ -38,7 +38,7 @@ def _task(kind: str) -> Callable[[str], None]:
         # Celery's own time limit keeps a timer for each task until it would have fired, which is a leak.
         faulthandler.dump_traceback_later(MAX_TASK_SECONDS, exit=True, file=_STDERR)
         try:
-            jobs.run(_context(), kind, job_id)
+            jobs.start(_context(), kind, job_id)
         finally:
             faulthandler.cancel_dump_traceback_later()
 
