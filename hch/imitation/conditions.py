@@ -1,145 +1,133 @@
-"""When a template applies: what its examples share, and what sets them apart from those it gets wrong."""
+"""Conditions: the tests that part the examples which did one thing from those which did another."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
-from math import log2
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from math import lgamma, log, log2
+from typing import NamedTuple
 
-from hch.imitation.scenes import Aspect, Fact, Facts, kind_of
-from hch.imitation.templates import Example
+from hch.imitation.examples import Group
+from hch.imitation.situations import COUNT, VALUE, WORDING, Aspect, Fact
 
-OPEN_AFTER = 5
-"""A slot takes any value once it has had this many, and a range loses an end that has moved this often."""
+SIGNIFICANT_BITS = 2.0
+"""What a test must tell, beyond what the best of so many would by chance."""
 
-SMALL = 3
-"""Base cases live among the numbers this near to 0, so a range never stretches to one that it has not met."""
-
-SIGNIFICANT_BITS = 10
-"""What a distinction must tell about which examples a template gets right. Less may be chance."""
+ACTION_BITS = 3
+"""An earlier action follows from the screens before it, so a test of it has to tell more."""
 
 
-class Slot:
-    """The values that one aspect has had, in order, and which others can be trusted to act like them."""
+class Among(NamedTuple):
+    aspect: Aspect
+    facts: tuple[Fact, ...]
 
-    def __init__(self, values: Sequence[Fact]) -> None:
-        self.values = dict.fromkeys(values)
-        self.is_open = len(self.values) >= OPEN_AFTER
-        self._kinds = set(map(kind_of, self.values)) if self.is_open else set()
+    def holds(self, fact: Fact | None) -> bool | None:
+        return fact in self.facts
 
-    def admits(self, value: Fact | None) -> bool:
-        if value in self.values:
-            return True
-        if value is None or kind_of(value) not in self._kinds:
-            return False
-        return self._admits_number(value) if isinstance(value, int) else True
-
-    def _admits_number(self, number: int) -> bool:
-        numbers = [value for value in self.values if isinstance(value, int)]
-        if min(numbers) < number < max(numbers):
-            return True
-        records = set(accumulate(numbers, max if number > numbers[0] else min))
-        return len(records) >= OPEN_AFTER and abs(number) > SMALL
-
-    def __str__(self) -> str:
-        listed = "|".join(map(str, self.values))
-        return "‹any›" if self.is_open else listed if len(self.values) == 1 else f"‹{listed}›"
+    def claim(self, holds: bool) -> str:
+        return f"{self.aspect} is {'' if holds else 'not '}{' or '.join(map(str, self.facts))}"
 
 
-class Condition:
-    """The least that covers some examples: a slot for each aspect that they all have."""
-
-    def __init__(self, examples: Sequence[Example]) -> None:
-        first, *others = (example.facts for example in examples)
-        same = first.pairs.intersection(*(facts.pairs for facts in others))
-        self.constants = dict(same)
-        varied = [aspect for aspect in first if aspect not in self.constants]
-        self.slots = {
-            aspect: Slot([example.facts[aspect] for example in examples])
-            for aspect in varied
-            if all(aspect in facts for facts in others)
-        }
-
-    def admits(self, facts: Facts) -> bool:
-        return self.constants.items() <= facts.items() and all(
-            slot.admits(facts.get(aspect)) for aspect, slot in self.slots.items()
-        )
-
-
-@dataclass(frozen=True)
-class Distinction:
-    """An aspect's value is among `values`, or is not. None stands for a scene that lacks the aspect."""
+class Bound(NamedTuple):
+    """Between the last number of one sort and the first of the other, nobody knows where the line is."""
 
     aspect: Aspect
-    values: frozenset[Fact | None]
-    among: bool = True
+    low: int
+    high: int
 
-    def holds(self, value: Fact | None) -> bool:
-        return (value in self.values) == self.among
+    def holds(self, fact: Fact | None) -> bool | None:
+        return isinstance(fact, int) and (None if self.low < fact < self.high else fact <= self.low)
 
-    def __str__(self) -> str:
-        listed = ", ".join(sorted("no" if value is None else str(value) for value in self.values))
-        return f"{self.aspect} is {'one' if self.among else 'none'} of: {listed}"
-
-
-@dataclass(frozen=True)
-class Bound:
-    """A number is at most the limit, or with `sign` -1 at least."""
-
-    aspect: Aspect
-    limit: int
-    sign: int
-
-    def holds(self, value: Fact | None) -> bool:
-        return isinstance(value, int) and self.sign * value <= self.sign * self.limit
-
-    def __str__(self) -> str:
-        return f"{self.aspect} is at {'most' if self.sign > 0 else 'least'} {self.limit}"
+    def claim(self, holds: bool) -> str:
+        return f"{self.aspect} is {f'at most {self.low}' if holds else f'at least {self.high}'}"
 
 
-Test = Distinction | Bound
-Tally = Counter[Fact | None]
+Test = Among | Bound
+Condition = tuple[tuple[Test, bool], ...]
 
 
-def best_test(facts: Facts, right: Sequence[Example], wrong: Sequence[Example]) -> Test | None:
-    """The test that these facts pass which best parts the right examples from the wrong, unless by chance."""
-    best, best_bits = None, float(SIGNIFICANT_BITS)
-    if _information(len(right), len(wrong)) <= best_bits:
+def narrow(
+    group: Group, facts: Mapping[Aspect, Fact], pool: int, sorts: Sequence[int]
+) -> tuple[int, Condition]:
+    """Keep to the examples on the side of these facts, for as long as that tells the sorts apart."""
+    condition: Condition = ()
+    while split := group.once(_best_test, pool, tuple(each & pool for each in sorts if each & pool)):
+        test, passed = split
+        if (holds := test.holds(facts.get(test.aspect))) is None:
+            return 0, condition
+        pool, condition = pool & (passed if holds else ~passed), (*condition, (test, holds))
+    return pool, condition
+
+
+def unexplained(group: Group, pool: int, right: int) -> int:
+    """How many examples are still among those of the other sort, once every test that helps has been made."""
+    split = group.once(_best_test, pool, tuple(each for each in (right & pool, pool & ~right) if each))
+    if not split:
+        return min((right & pool).bit_count(), (pool & ~right).bit_count())
+    return sum(group.once(unexplained, pool & side, right) for side in (split[1], ~split[1]))
+
+
+def gain(passed: int, sorts: Sequence[int]) -> float:
+    """In bits, how much likelier the sorts are if passing matters to them than if it does not."""
+    whole = tuple(map(int.bit_count, sorts))
+    inside = tuple([(each & passed).bit_count() for each in sorts])
+    return _bits(whole) - _bits(inside) - _bits(tuple(map(int.__sub__, whole, inside)))
+
+
+@lru_cache(maxsize=2**14)
+def _bits(counts: tuple[int, ...]) -> float:
+    """What it takes to say which example is of which sort, when the sorts' shares are not known."""
+    prior = 0.25
+    whole = lgamma(sum(counts) + prior * len(counts)) - lgamma(prior * len(counts))
+    return (whole - sum(lgamma(count + prior) - lgamma(prior) for count in counts)) / log(2)
+
+
+def _best_test(group: Group, pool: int, sorts: tuple[int, ...]) -> tuple[Test, int] | None:
+    if len(sorts) < 2 or max(map(int.bit_count, sorts)) < 2:
         return None
-    examples = (*right, *wrong)
-    for aspect in dict.fromkeys([*facts, *wrong[-1].facts]):
-        values = [example.facts.get(aspect) for example in examples]
-        rights, wrongs = Counter(values[: len(right)]), Counter(values[len(right) :])
-        for test, cost in _tests(aspect, facts.get(aspect), rights, wrongs):
-            if (bits := _gain(test, rights, wrongs) - cost) > best_bits:
-                best, best_bits = test, bits
-    return best
+    tests: dict[int, tuple[Test, float]] = {}
+    for aspect, everywhere in group.having.items():
+        if len(everywhere) == 1 and sum(everywhere.values()) & pool == pool:
+            continue
+        having = {fact: bits & pool for fact, bits in everywhere.items() if bits & pool}
+        for test, passed, cost in _tests(aspect, having, sorts):
+            cost += ACTION_BITS * (aspect.places[0].back % 2)
+            side = passed if passed > pool ^ passed else pool ^ passed
+            if passed != pool and (side not in tests or cost < tests[side][1]):
+                tests[side] = test, cost
+    bits = {side: gain(side, sorts) - cost for side, (_, cost) in tests.items()}
+    chance = log2(1 + sum(not cost for _, cost in tests.values()))
+    if not bits or bits[best := max(bits, key=bits.__getitem__)] < SIGNIFICANT_BITS + chance:
+        return None
+    test = tests[best][0]
+    return test, sum(bits for fact, bits in group.having[test.aspect].items() if test.holds(fact))
 
 
-def _tests(aspect: Aspect, value: Fact | None, rights: Tally, wrongs: Tally) -> Iterator[tuple[Test, float]]:
-    """Each with the bits that it takes to write down, so that a list of the examples gains nothing."""
-    distinct = len(rights.keys() | wrongs.keys())
-    if distinct == 1:
-        return
-    yield Distinction(aspect, frozenset([value])), 0
-    if distinct > 2 and value in rights:
-        yield Distinction(aspect, frozenset(rights)), distinct
-    if distinct > 2 and value not in wrongs:
-        yield Distinction(aspect, frozenset(wrongs), among=False), len(wrongs) * log2(distinct)
-    if distinct > 2 and isinstance(value, int):
-        for sign in (1, -1):
-            beyond = [sign * each for each in wrongs if isinstance(each, int) and sign * each > sign * value]
-            if beyond:
-                near = [sign * each for each in rights if isinstance(each, int) and sign * each < min(beyond)]
-                yield Bound(aspect, sign * max([sign * value, *near]), sign), 2
-
-
-def _gain(test: Test, rights: Tally, wrongs: Tally) -> float:
-    right, wrong = (sum(n for value, n in tally.items() if test.holds(value)) for tally in (rights, wrongs))
-    inside, outside = _information(right, wrong), _information(rights.total() - right, wrongs.total() - wrong)
-    return _information(rights.total(), wrongs.total()) - inside - outside
-
-
-def _information(right: int, wrong: int) -> float:
-    """The bits that it takes to say which examples are which."""
-    return sum(count * log2((right + wrong) / count) for count in (right, wrong) if count)
+def _tests(
+    aspect: Aspect, having: Mapping[Fact, int], sorts: Sequence[int]
+) -> Iterator[tuple[Test, int, float]]:
+    """Each with the examples that pass, and the bits that it takes to write down."""
+    few = 2 * len(having) <= sum(having.values()).bit_count()
+    for fact, bits in having.items():
+        if aspect.name != VALUE or (bits.bit_count() > 1 and (few or isinstance(fact, int))):
+            yield (
+                Among(aspect, (fact,)),
+                bits,
+                log2(len(having) / 2) if aspect.name in (WORDING, VALUE) and len(having) > 2 else 0,
+            )
+    if len(having) > 3 and few and aspect.name in (WORDING, VALUE):
+        for sort in sorts:
+            mostly = {
+                fact: bits
+                for fact, bits in having.items()
+                if 2 * (bits & sort).bit_count() > bits.bit_count()
+            }
+            ever = {fact: bits for fact, bits in having.items() if bits & sort}
+            for chosen in filter(None, (mostly, ever)):
+                yield Among(aspect, tuple(chosen)), sum(chosen.values()), len(having) - 2
+    if aspect.name in (VALUE, COUNT):
+        passed = 0
+        for low, high in pairwise(sorted(each for each in having if isinstance(each, int))):
+            passed |= having[low]
+            both = having[low] | having[high]
+            if not any(each & both == both for each in sorts):
+                yield Bound(aspect, low, high), passed, log2(len(having))

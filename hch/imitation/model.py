@@ -1,162 +1,165 @@
 """The imitator's model: it repeats a lesson on the same transcript, and follows a rule on a new one.
 
-Rules are made when a guess needs them, from the lessons in use and nothing else. So a lesson that is
-forgotten leaves no trace, and the lessons are all that there is to save.
+- A line is a wording with values in it. A rule is about the values, so it serves every wording.
+- Rules are made when a guess needs them, from the lessons and nothing else. So a lesson that is forgotten
+  leaves no trace, and the lessons are all that there is to save.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import count
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from hch.cache import Cache
 from hch.history import Transcript
 from hch.imitation.audits import PROVED
+from hch.imitation.doubts import doubts
+from hch.imitation.groups import Groups
 from hch.imitation.learning import Guess, Lesson, Model, as_transcript
-from hch.imitation.rules import Rule
-from hch.imitation.scenes import Facts, Scene, line_of
+from hch.imitation.recall import recall
+from hch.imitation.rules import SURE_AFTER, Rule
+from hch.imitation.search import rules_for, worded_alike
+from hch.imitation.sources import Supply
 from hch.imitation.suggestions import Precedents
-from hch.imitation.templates import Example
-from hch.imitation.views import MAX_CHARACTERS, MAX_LINES, VIEWS, Group, View
 
 SEEDS_FOR_A_GUESS = 3
-SEEDS_FOR_CANDIDATES = 32
-ENOUGH_EVIDENCE = 8
+SEEDS_FOR_CANDIDATES = 16
+MIN_LENGTHS = 3
+SECOND_TRY = 4
+"""What it costs in evidence to look at one wording alone, having found no rule for them all."""
 
 
-@dataclass(frozen=True)
-class Proposal:
-    action: str
-    evidence: int
+class Proposal(NamedTuple):
     rule: Rule
-    scene: Scene
-    facts: Facts
+    supply: Supply
+    actions: Sequence[str]
+    evidence: int
+    doubt: str
 
-    def guess(self, against: int = 0) -> Guess:
+    def guess(self) -> Guess:
         """The confidence is Laplace's rule of succession: 8 examples give 0.9. With none it is 0."""
-        evidence = max(0, self.evidence - against)
-        confidence = (evidence + 1) / (evidence + 2) if evidence else 0.0
-        lessons = tuple(example.lesson_id for example in self.rule.right)
+        confidence = (self.evidence + 1) / (self.evidence + 2) if self.evidence else 0.0
+        why = self.rule.explain(self.supply) + (f"\nBut {self.doubt}." if self.doubt else "")
         return Guess(
-            self.action,
-            confidence,
-            self.rule.explain(self.scene, self.facts),
-            lessons,
-            {PROVED: max(0, evidence - 8)},
+            self.actions[0], confidence, why, self.rule.lessons, {PROVED: max(0, self.evidence - SURE_AFTER)}
         )
 
 
 class RuleModel(Model):
-    """Uses the last lesson on each transcript, and with a `capability` only that many, the newest."""
+    """With a `capability`, it repeats and makes rules from only that many lessons, the newest."""
 
     def __init__(self, capability: int | None = None) -> None:
         super().__init__()
         self.capability = capability
-        self._in_use: dict[str, str] = {}
-        self._groups: dict[Hashable, Group] = {}
-        self._guesses = Cache[Guess | None]()
-        self._candidates = Cache[list[Guess]]()
-        self._clock = count()
+        self._precedents: Precedents | None
+        self._start_again()
 
     def learn(self, lesson_id: str, lesson: Lesson) -> None:
+        known = lesson_id in self.lessons
         super().learn(lesson_id, lesson)
-        if lesson.kind == "action":
+        if known:
+            self._start_again()
+        else:
             self._use(lesson_id, lesson)
 
     def forget(self, lesson_id: str) -> None:
         super().forget(lesson_id)
-        for cleared in (self._in_use, self._groups, self._guesses, self._candidates):
-            cleared.clear()
-        for each, lesson in self.lessons.items():
-            if lesson.kind == "action":
-                self._use(each, lesson)
+        self._start_again()
 
     def guess(self, transcript: Transcript | Sequence[str]) -> Guess | None:
         whole = as_transcript(transcript)
-        return self._guesses.of(whole.digest, lambda: self._recall(whole) or self._infer(whole))
+        return self._guesses.of(whole.digest, lambda: self._decide(whole))
 
     def candidates(self, transcript: Transcript | Sequence[str]) -> list[Guess]:
-        """Each action that a template gives here, even outside its condition. The model's guess is first."""
+        """Each action that a rule gives here, however doubtful. The model's guess is first."""
         whole = as_transcript(transcript)
-        return list(self._candidates.of(whole.digest, lambda: self._find_candidates(whole)))
+        return list(self._candidates.of(whole.digest, lambda: list(self._readings(whole))))
 
     def suggest(self, transcript: Transcript | Sequence[str], n: int) -> list[Guess]:
+        """The guess, which goes first if it has some evidence, and the nearest lessons refitted."""
         whole = as_transcript(transcript)
-        precedents = Precedents({each: self.lessons[each] for each in self._in_use.values()})
-        best = [each for each in super().suggest(whole, n) if each.confidence > 0.5]
-        return list({each.action: each for each in [*best, *precedents.suggest(whole[-1])]}.values())[:n]
+        if n < 1 or not whole:
+            return []
+        self._precedents = self._precedents or Precedents(self._in_use)
+        guessed, refitted = super().suggest(whole, n), list(islice(self._precedents.suggest(whole[-1]), n))
+        first = 0 if guessed and (guessed[0].confidence > 0.5 or len(guessed[0].lessons) >= SURE_AFTER) else n
+        return _distinct([*refitted[:first], *guessed, *refitted])[:n]
 
-    def _find_candidates(self, transcript: Transcript) -> list[Guess]:
-        guesses = {best.action: best} if (best := self.guess(transcript)) else {}
-        proposals = [each for view in self._proposals(transcript, SEEDS_FOR_CANDIDATES) for each in view]
-        for proposal in sorted(proposals, key=_strength, reverse=True):
-            if proposal.action not in guesses:
-                guesses[proposal.action] = proposal.guess()
-        return list(guesses.values())
+    def _start_again(self) -> None:
+        self._in_use: dict[str, Lesson] = {}
+        self._actions: dict[str, dict[str, str]] = {}
+        self._groups = Groups()
+        self._guesses, self._candidates = Cache[Guess | None](), Cache[list[Guess]]()
+        self._precedents = None
+        for each in self.lessons.items():
+            self._use(*each)
 
     def _use(self, lesson_id: str, lesson: Lesson) -> None:
+        if lesson.kind != "action":
+            return
         self._guesses.clear()
         self._candidates.clear()
-        if lesson.transcript.digest in self._in_use:
-            self._drop(lesson.transcript.digest)
-        self._in_use[lesson.transcript.digest] = lesson_id
-        order, turns = next(self._clock), len(lesson.transcript)
-        for view, key, scene in _scenes(lesson.transcript, lesson.action):
-            example = Example(lesson_id, order, turns, scene, view.facts(scene), line_of(lesson.action))
-            self._groups.setdefault(key, Group(view)).add(example)
+        self._in_use[lesson_id] = lesson
+        self._actions.setdefault(lesson.transcript.digest, {})[lesson_id] = lesson.action
+        self._groups.add(lesson_id, lesson)
+        if self._precedents:
+            self._precedents.add(lesson_id, lesson)
         if self.capability is not None and len(self._in_use) > self.capability:
             self._drop(next(iter(self._in_use)))
 
-    def _drop(self, digest: str) -> None:
-        lesson_id = self._in_use.pop(digest)
-        lesson = self.lessons[lesson_id]
-        for _, key, _ in _scenes(lesson.transcript, lesson.action):
-            self._groups[key].remove(lesson_id)
+    def _drop(self, lesson_id: str) -> None:
+        lesson, self._precedents = self._in_use.pop(lesson_id), None
+        del self._actions[lesson.transcript.digest][lesson_id]
+        self._groups.remove(lesson_id, lesson)
 
-    def _recall(self, transcript: Transcript) -> Guess | None:
-        if (lesson_id := self._in_use.get(transcript.digest)) is None:
-            return None
-        action = self.lessons[lesson_id].action
-        return Guess(action, 1.0, "An example had this very transcript, and this action.", (lesson_id,))
-
-    def _infer(self, transcript: Transcript) -> Guess | None:
-        """Looser views are tried until there is enough evidence. That for another action counts against."""
-        proposals: list[Proposal] = []
-        for more in self._proposals(transcript, SEEDS_FOR_A_GUESS):
-            proposals += more
-            if any(each.evidence >= ENOUGH_EVIDENCE for each in more):
+    def _decide(self, transcript: Transcript) -> Guess | None:
+        best = None
+        for proposal in self._proposals(transcript):
+            best = max(best or proposal, proposal, key=lambda each: (each.evidence, len(each.rule.examples)))
+            if best.evidence >= SURE_AFTER:
                 break
-        if not proposals:
-            return None
-        best = max(proposals, key=_strength)
-        return best.guess(max((each.evidence for each in proposals if each.action != best.action), default=0))
+        if actions := self._actions.get(transcript.digest):
+            return recall(
+                actions, best.guess() if best and best.evidence >= SURE_AFTER else None, self._groups.reader
+            )
+        return best.guess() if best else None
 
-    def _proposals(self, transcript: Transcript, seeds: int) -> Iterator[list[Proposal]]:
-        for view, key, scene in _scenes(transcript):
-            if key in self._groups:
-                rules = self._groups[key].rules(view.facts(scene), seeds)
-                yield [proposal for rule in rules for proposal in _apply(rule, view, scene)]
+    def _readings(self, transcript: Transcript) -> Iterator[Guess]:
+        best = self.guess(transcript)
+        seen = {best.action} if best else set()
+        yield from [best] if best else []
+        for proposal in self._proposals(transcript, far=True):
+            for action in proposal.actions:
+                if action not in seen:
+                    seen.add(action)
+                    yield proposal._replace(actions=[action], evidence=0).guess()
+
+    def _proposals(self, transcript: Transcript, *, far: bool = False) -> Iterator[Proposal]:
+        """Unless it looks `far`, it passes over a question whose wording is new: no rule could be sure."""
+        for group, situation, is_whole in self._groups.showing(transcript):
+            question = next(iter(situation.screens))
+            if not far and not worded_alike(group, situation, [question]):
+                continue
+            supply = Supply(situation)
+            ordered = [place for place, line in situation.screens.items() if line.has_an_order]
+            alike = worded_alike(group, situation, [question, *ordered])
+            for pool in dict.fromkeys([group.everything, alike]):
+                for rule in rules_for(
+                    group, situation, pool, SEEDS_FOR_CANDIDATES if far else SEEDS_FOR_A_GUESS
+                ):
+                    if actions := rule.actions(supply):
+                        doubt = self._doubt(rule, supply, actions, is_whole)
+                        evidence = 0 if doubt else rule.evidence - SECOND_TRY * (pool != group.everything)
+                        yield Proposal(rule, supply, actions, max(0, evidence), doubt)
+
+    def _doubt(self, rule: Rule, supply: Supply, actions: Sequence[str], is_whole: bool) -> str:
+        if not is_whole and len({each.turns for each in rule.examples}) < MIN_LENGTHS:
+            return "the turns that it leaves out may matter"
+        otherwise = "the examples can be read in two ways" if len(actions) > 1 else ""
+        return next(doubts(rule, supply.situation, self._groups.reader.handed_on), otherwise)
 
 
-def _apply(rule: Rule, view: View, scene: Scene) -> list[Proposal]:
-    facts, actions, evidence = view.facts(scene), rule.template.actions(scene), 0
-    if len(actions) == 1 and view.trusts(rule):
-        narrowed = rule.around(facts)
-        if evidence := narrowed.evidence(facts):
-            rule = narrowed
-    return [Proposal(action, evidence, rule, scene, facts) for action in actions]
-
-
-def _strength(proposal: Proposal) -> tuple[int, int]:
-    return proposal.evidence, len(proposal.rule.right)
-
-
-def _scenes(transcript: Transcript, action: str = "") -> Iterator[tuple[View, Hashable, Scene]]:
-    """The transcript in each view that can show it, with the key of its group there."""
-    length = len(transcript)
-    tail = [transcript[index] for index in range(max(0, length - MAX_LINES), length)]
-    scenes: dict[int, Scene] = {}
-    for view in VIEWS:
-        if len(action) <= MAX_CHARACTERS and (lines := view.show(tail, length)):
-            if len(lines) not in scenes:
-                scenes[len(lines)] = Scene(lines)
-            yield view, view.key(lines), scenes[len(lines)]
+def _distinct(guesses: Iterable[Guess]) -> list[Guess]:
+    first: dict[str, Guess] = {}
+    for each in guesses:
+        first.setdefault(each.action, each)
+    return list(first.values())

@@ -1,122 +1,246 @@
-"""A rule is a template with the condition under which it can be trusted, and the evidence for it."""
+"""A rule is a template, a condition, and the examples for and against it that meet the condition."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from math import prod
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property, reduce
+from itertools import islice, product
+from operator import and_
 
-from hch.imitation.conditions import Bound, Condition, Test, best_test
-from hch.imitation.scenes import Aspect, Facts, Scene, line_name
-from hch.imitation.templates import Example, Template
+from hch.imitation.bits import members
+from hch.imitation.conditions import Condition, gain, unexplained
+from hch.imitation.examples import Example, Group
+from hch.imitation.lines import WORD, Line
+from hch.imitation.situations import COUNT, SENDER, VALUE, WORDING, Aspect, Fact, Place, Situation
+from hch.imitation.sources import Supply, Ways
+from hch.imitation.templates import Phrasing, Template
+from hch.imitation.vocabulary import OPEN_AFTER
 
-SETTLED = 32
-"""After this many agreeing examples in a row, a contrary one no longer casts doubt on scenes like its own."""
-
-FEW_COMBINATIONS = 9
-"""With no more ways than this to combine a screen's few words, each is asked about before it is trusted."""
-
-MAX_EXAMPLES_SHOWN = 3
-
-
-def likeness(facts: Facts, example: Example) -> int:
-    return len(facts.codes & example.facts.codes)
+SURE_AFTER = 8
+EXCEPTION_COST = 12
+RECOVERY = 3
+MAX_BY_CHANCE = 24
+MAX_ACTIONS = 8
+MAX_SHOWN = 3
 
 
-@dataclass(frozen=True)
 class Rule:
-    """`right` are the examples that the template explains, and `others` the rest. All pass the `tests`."""
+    """`pool` are the examples that meet the condition, and `right` those of them that did as it does."""
 
-    template: Template
-    right: Sequence[Example]
-    others: Sequence[Example]
-    tests: tuple[Test, ...] = ()
-
-    @cached_property
-    def condition(self) -> Condition:
-        return Condition(self.right)
+    def __init__(self, group: Group, template: Template, condition: Condition, pool: int, right: int) -> None:
+        self.group, self.template, self.condition, self.pool = group, template, condition, pool
+        self.right, self.wrong = right, pool & ~right
+        self._met: dict[Aspect, dict[Fact, int]] = {}
 
     @cached_property
-    def wrong(self) -> list[Example]:
-        """The examples that meet the condition, and had another action."""
-        return [example for example in self.others if self.condition.admits(example.facts)]
+    def examples(self) -> list[Example]:
+        return [self.group.examples[each] for each in members(self.right)]
 
-    def around(self, facts: Facts) -> "Rule":
-        """This rule, narrowed to the side that the facts are on for as long as that sheds wrong examples."""
-        while self.covers(facts) and self.wrong and (test := best_test(facts, self.right, self.wrong)):
-            right, wrong = (
-                [each for each in examples if test.holds(each.facts.get(test.aspect))]
-                for examples in (self.right, self.wrong)
+    @cached_property
+    def lessons(self) -> tuple[str, ...]:
+        return tuple(each.lesson_id for each in self.examples)
+
+    @cached_property
+    def evidence(self) -> int:
+        """The examples for it, less the cost of those against. Any from before its time cost little."""
+        before = (self.wrong & (self.right & -self.right) - 1).bit_count()
+        exceptions = self.wrong.bit_count() - before
+        run = (self.right >> self.wrong.bit_length()).bit_count()
+        overall = self.right.bit_count() - EXCEPTION_COST * exceptions if run >= RECOVERY else 0
+        return max(0, max(overall, run - RECOVERY * exceptions) - before - self._by_chance)
+
+    @property
+    def _by_chance(self) -> int:
+        """A condition that leaves the template's other examples a muddle may have parted these by luck."""
+        muddle = (
+            self.group.once(unexplained, self.template.pool, self.template.explains) if self.condition else 0
+        )
+        return min(MAX_BY_CHANCE, 3 * max(0, muddle - self.wrong.bit_count()))
+
+    def met(self, aspect: Aspect) -> dict[Fact, int]:
+        """The facts that its examples have had, in order, and which examples had each."""
+        if aspect not in self._met:
+            having = self.group.having.get(aspect, {})
+            self._met[aspect] = {
+                fact: bits & self.right for fact, bits in having.items() if bits & self.right
+            }
+        return self._met[aspect]
+
+    def is_in_a_list(self, place: Place) -> bool:
+        return place.nth > 0 and len(self.met(Aspect(COUNT, (place.line,)))) >= OPEN_AFTER - 1
+
+    @cached_property
+    def closed(self) -> list[Aspect]:
+        """The aspects of the screens that are one of a few things: wordings, and places with few words."""
+        return [
+            aspect
+            for aspect in self.group.having
+            if (place := aspect.places[0]).back % 2 == 0
+            if aspect.name in (WORDING, SENDER)
+            or (
+                (aspect.name, place.kind) == (VALUE, WORD)
+                and 0 < len(self.met(aspect)) < OPEN_AFTER
+                and not self.is_in_a_list(place)
             )
-            self = Rule(self.template, right, wrong, (*self.tests, test))
-        return self
+        ]
 
-    def covers(self, facts: Facts) -> bool:
-        bounds = (test for test in self.tests if isinstance(test, Bound))
-        return bool(self.right) and self.condition.admits(facts) and all(map(self._has_met, bounds))
+    @cached_property
+    def ways(self) -> list[list[Ways]]:
+        """For each value of each line, every way to get it that no example has ruled out."""
+        return [
+            [reduce(and_, map(Supply.ways, (each.supply for each in self.examples), texts)) for texts in line]
+            for line in self._texts
+        ]
 
-    def evidence(self, facts: Facts) -> int:
-        """The agreeing examples since the last contrary one, less one for each contrary one."""
-        if not self.covers(facts) or self._is_new_combination(facts):
-            return 0
-        if not self.wrong:
-            return len(self.right)
-        run = sum(example.order > self.wrong[-1].order for example in self.right)
-        if run <= len(self.wrong) or (run < SETTLED and self._looks_wrong(facts)):
-            return 0
-        if self._has_only_failed(facts):
-            return 0
-        return run - len(self.wrong)
+    @cached_property
+    def _texts(self) -> list[list[Sequence[str]]]:
+        rows = range(len(self.template.sizes))
+        return [
+            list(zip(*(self.template.texts(each, row) for each in members(self.right)), strict=True))
+            for row in rows
+        ]
 
-    def explain(self, scene: Scene, facts: Facts) -> str:
-        nearest = sorted(self.right, key=lambda example: -likeness(facts, example))[:MAX_EXAMPLES_SHOWN]
-        backs = reversed(range(len(scene.lines)))
+    @cached_property
+    def brings_news(self) -> bool:
+        """Whether its reply tells the asker a value or picks one out, or only repeats the question's."""
+        asked = [{each.text for each in example.situation.question.values} for example in self.examples]
+        words = set.intersection(*asked)
+        said = [{each.text for each in example.action[0].values} - words for example in self.examples]
+        return any(theirs and theirs != ours - words for ours, theirs in zip(asked, said, strict=True))
+
+    @cached_property
+    def is_fixed(self) -> bool:
+        """Whether it gives an answer that says yes or no, or whose words and numbers have never varied."""
+        lines = [line for each in self.examples for line in each.action]
+        if not lines[0].answers:
+            return False
+        if any(each.says_yes_or_no and each.wording not in self.group.wrappers for each in lines):
+            return True
+        if self.examples[0].situation.question.wants_yes_or_no and not self.brings_news:
+            return True
+        return all(
+            len(set(texts)) == 1 or (texts[0].startswith("#") and ways.is_copy)
+            for line in zip(self._texts, self.ways, strict=True)
+            for texts, ways in zip(*line, strict=True)
+        )
+
+    @cached_property
+    def phrasings(self) -> list[dict[Phrasing, int]]:
+        return [
+            {key: bits & self.right for key, bits in each.items() if bits & self.right}
+            for each in self.template.phrasings
+        ]
+
+    def suitable(self, situation: Situation) -> list[Phrasing | None]:
+        """For each line, the phrasing that has best gone with such facts, or else the shortest.
+
+        Always choosing alike spares the readers from learning every wording.
+        """
+        chosen: list[Phrasing | None] = []
+        for phrasings, hints in zip(self.phrasings, self._hints, strict=True):
+            misses = {
+                each: 0 for each, bits in phrasings.items() if bits.bit_count() > 1 or len(phrasings) == 1
+            }
+            for aspect, fact, binding, used in hints:
+                if situation.facts.get(aspect) == fact:
+                    misses = {
+                        each: count + (each not in used)
+                        for each, count in misses.items()
+                        if each in used or not binding
+                    }
+            in_two_orders = len({wording for wording, _ in misses}) < len(misses)
+            chosen.append(
+                None
+                if in_two_orders
+                else min(misses, key=lambda each: (misses[each], len(each[0]), each), default=None)
+            )
+        return chosen
+
+    @cached_property
+    def _hints(self) -> list[list[tuple[Aspect, Fact, bool, set[Phrasing]]]]:
+        return [list(self._hints_for(each)) if len(each) > 1 else [] for each in self.phrasings]
+
+    def _hints_for(
+        self, phrasings: dict[Phrasing, int]
+    ) -> Iterator[tuple[Aspect, Fact, bool, set[Phrasing]]]:
+        """Facts that the choice of words may hang on, whether it seems to, and what has been said on each."""
+        sorts, closed = list(phrasings.values()), set(self.closed)
+        for aspect in self.group.having:
+            for fact, bits in self.met(aspect).items() if aspect in closed or aspect.name != VALUE else ():
+                used = {each for each, theirs in phrasings.items() if theirs & bits}
+                if len(used) < len(phrasings):
+                    binding = aspect.name == SENDER or gain(bits, sorts) > (0 if aspect in closed else 2)
+                    if binding or aspect in closed:
+                        yield aspect, fact, binding, used
+
+    def actions(self, supply: Supply) -> list[str]:
+        """One for each reading that the examples leave open."""
+        choices = [
+            [text.zfill(0 if ways.sources else _padding(texts)) for text in supply.read(ways)]
+            for line in zip(self._texts, self.ways, strict=True)
+            for texts, ways in zip(*line, strict=True)
+        ]
+        phrasings = self.suitable(supply.situation)
+        return [self._written(phrasings, iter(texts)) for texts in islice(product(*choices), MAX_ACTIONS)]
+
+    def _written(self, phrasings: Sequence[Phrasing | None], texts: Iterator[str]) -> str:
+        lines = []
+        for phrasing, models in zip(phrasings, self._models, strict=True):
+            phrasing = phrasing or next(iter(models))
+            values = list(islice(texts, len(phrasing[1])))
+            lines.append(
+                models[phrasing].filled(self.template.by_runs, [values[index] for index in phrasing[1]])
+            )
+        return "\n".join(lines)
+
+    @cached_property
+    def _models(self) -> list[dict[Phrasing, Line]]:
+        """For each phrasing of each line, the commonest first, an example's line in its usual spelling."""
+        return [
+            {
+                key: self._model(row, bits)
+                for key, bits in sorted(each.items(), key=lambda pair: -pair[1].bit_count())
+            }
+            for row, each in enumerate(self.phrasings)
+        ]
+
+    def _model(self, row: int, examples: int) -> Line:
+        lines = [self.group.examples[each].action[row] for each in members(examples)]
+        spellings = [each.filled(self.template.by_runs, [""] * len(each.values)) for each in lines]
+        return lines[spellings.index(Counter(spellings).most_common(1)[0][0])]
+
+    def explain(self, supply: Supply) -> str:
+        names = (supply.name(ways) for line in self.ways for ways in line)
         return "\n".join(
             [
-                *(f"When {line_name(back)} is: {self._pattern(scene, back)}" for back in backs),
-                *(f"and {test}" for test in self.tests),
-                f"the action is: {self.template}",
-                f"Examples for: {len(self.right)}. Against: {len(self.wrong)}. The nearest for:",
-                *(f"{each.scene.lines[0].text} → {each.action.text}" for each in nearest),
+                *(
+                    f"When {place} is: {self._pattern(place, line)}"
+                    for place, line in supply.situation.screens.items()
+                ),
+                *(f"and {test.claim(holds)}" for test, holds in self.condition),
+                f"the action is: {self._written(self.suitable(supply.situation), names)}",
+                f"Examples for: {len(self.examples)}. Against: {self.wrong.bit_count()}. The newest for:",
+                *(
+                    f"{each.situation.lines[Place(0, 0)].text} → {each.action[0].text}"
+                    for each in self.examples[-MAX_SHOWN:]
+                ),
             ]
         )
 
-    def _has_met(self, bound: Bound) -> bool:
-        """Between the last right example and the first wrong one, nobody knows where the line is."""
-        return any(example.facts.get(bound.aspect) == bound.limit for example in self.right)
+    def _pattern(self, place: Place, line: Line) -> str:
+        facts = [
+            self.met(Aspect(VALUE, (place._replace(kind=kind, nth=nth),)))
+            for kind, texts in line.by_kind.items()
+            for nth in range(len(texts))
+        ]
+        always = {str(*each) for each in facts if len(each) == 1}
+        return line.filled(
+            False,
+            [
+                each.text if each.text.casefold() in always or each not in line.literals else "‹any›"
+                for each in line.values
+            ],
+        )
 
-    def _looks_wrong(self, facts: Facts) -> bool:
-        right, wrong = (max(likeness(facts, each) for each in side) for side in (self.right, self.wrong))
-        return wrong > right
 
-    def _has_only_failed(self, facts: Facts) -> bool:
-        """Where a screen has a few possible words, each may be fine alone and their combination not."""
-        return self._has_combined(facts, self.wrong) and not self._has_combined(facts, self.right)
-
-    def _is_new_combination(self, facts: Facts) -> bool:
-        """Three rows of a truth table do not give the fourth."""
-        return self._combinations <= FEW_COMBINATIONS and not self._has_combined(facts, self.right)
-
-    def _has_combined(self, facts: Facts, examples: Sequence[Example]) -> bool:
-        return any(all(each.facts.get(aspect) == facts[aspect] for aspect in self._few) for each in examples)
-
-    @cached_property
-    def _few(self) -> list[Aspect]:
-        """The places on the screen that have had only a few words."""
-        slots = self.condition.slots
-        return [each for each in slots if (each.name, each.back) == ("token", 0) and not slots[each].is_open]
-
-    @cached_property
-    def _combinations(self) -> int:
-        """Places that have always held the same word as each other count once."""
-        columns = {tuple(each.facts[aspect] for each in self.right) for aspect in self._few}
-        return prod(len(set(column)) for column in columns)
-
-    def _pattern(self, scene: Scene, back: int) -> str:
-        line, constants, pattern, done = scene.lines[back], self.condition.constants, "", 0
-        for index, token in enumerate(line.tokens):
-            forward, backward = Aspect("token", back, index), Aspect("token", back, index - len(line.tokens))
-            fixed = forward in constants or backward in constants or Aspect("has", back, token) in constants
-            pattern += line.text[done : line.starts[index]]
-            pattern += token if fixed else str(self.condition.slots.get(forward, "‹any›"))
-            done = line.ends[index]
-        return pattern
+def _padding(numbers: Sequence[str]) -> int:
+    return max((len(each) for each in numbers if each.startswith("0")), default=0)

@@ -1,200 +1,286 @@
-"""Where a piece of an action can come from: it is a constant, is copied, is looked up, or is worked out."""
+"""Where a value in an action can come from: it is a constant, is copied, is looked up, or is worked out."""
 
-import operator
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice, product
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from hch.imitation.scenes import Line, Scene, Source, line_name, token_name
+from hch.imitation import formulas
+from hch.imitation.bits import commonest, members
+from hch.imitation.lines import AGENT, NUMBER, POINTER, RUN, WORD
+from hch.imitation.situations import Place, Situation
 
-MAX_OCCURRENCES = 4
-MAX_OPERANDS = 8
-KEY_DISTANCES = (1, 2, 3)
-CONSTANTS = (*range(1, 11), 100)
+MAX_VALUES = 12
+"""Of each kind, from each end of a line."""
 
+_WHOLE = re.compile(r"-?[0-9]{1,60}")
+_GAP = re.compile(r"\s*,\s*|\s+")
 _SPELLINGS: dict[str, Callable[[str], str]] = {
     "in capitals": str.upper,
     "in lower case": str.lower,
     "in title case": str.title,
-    "backwards": lambda text: text[::-1],
-    "with its words reversed": lambda text: " ".join(reversed(text.split())),
+    "spelt backwards": lambda text: text[::-1],
 }
-_OPERATIONS: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "//": operator.floordiv,
-    "mod": operator.mod,
-    "max": max,
-    "min": min,
+_PARTS: dict[str, Callable[[Any], Any]] = {
+    "its first": lambda items: items[:1],
+    "its last": lambda items: items[-1:],
+    "without its first": lambda items: items[1:],
+    "without its last": lambda items: items[:-1],
+    "without its ends": lambda items: items[1:-1],
+    "its first half": lambda items: items[: len(items) // 2],
+    "its second half": lambda items: items[len(items) // 2 :],
+    "up to its middle": lambda items: items[: (len(items) + 1) // 2],
+    "after its middle": lambda items: items[(len(items) + 1) // 2 :],
+    "reversed": lambda items: items[::-1],
+    "sorted": lambda items: sorted(items, key=lambda each: (not each.isdecimal() or len(each), each)),
+    "its length": lambda items: [str(len(items))],
+    "the sum of its digits": lambda items: [
+        str(sum(int(each) for each in items if each.isdecimal() and len(each) == 1))
+    ],
 }
-_TOTALS: dict[str, Callable[[list[int]], int]] = {"sum": sum, "greatest": max, "least": min, "count": len}
+_TOTALS: dict[tuple[str, str], Callable[[list[str]], object]] = {
+    ("sum", NUMBER): lambda texts: sum(map(int, texts)),
+    ("greatest", NUMBER): lambda texts: max(texts, key=int),
+    ("least", NUMBER): lambda texts: min(texts, key=int),
+    ("earliest", WORD): lambda texts: min(texts, key=str.casefold),
+    ("latest", WORD): lambda texts: max(texts, key=str.casefold),
+    ("longest", WORD): lambda texts: max(texts, key=len),
+    ("shortest", WORD): lambda texts: min(texts, key=len),
+    **{("count", kind): len for kind in (NUMBER, WORD, POINTER)},
+}
 
 
-class Place(NamedTuple):
-    """A token of a line: by its index, or by its distance from where an `anchor` first stands."""
-
-    offset: int
-    anchor: str = ""
-
-    def find(self, line: Line) -> int:
-        """The token's index, which may be outside the line."""
-        if self.anchor:
-            return line.first[self.anchor] + self.offset if self.anchor in line.first else -1
-        return self.offset if self.offset >= 0 else len(line.tokens) + self.offset
-
-    def __str__(self) -> str:
-        if self.anchor:
-            return f"token {abs(self.offset)} {'after' if self.offset > 0 else 'before'} {self.anchor!r}"
-        return token_name(self.offset)
-
-
-@dataclass(frozen=True, eq=False)
-class Constant:
+class Constant(NamedTuple):
     text: str
 
-    def read(self, scene: Scene) -> str:
+    def read(self, _: Situation) -> str:
         return self.text
 
     def __str__(self) -> str:
         return self.text
 
 
-@dataclass(frozen=True, eq=False)
-class Copy:
-    back: int
-    first: Place
-    last: Place
-    spelling: str = ""
+class Copy(NamedTuple):
+    """A value, or a part of it: letters of a word or number, and items of a run."""
 
-    def read(self, scene: Scene) -> str | None:
-        line = scene.lines[self.back]
-        text = line.between(self.first.find(line), self.last.find(line))
-        return _SPELLINGS[self.spelling](text) if text and self.spelling else text
+    place: Place
+    change: str = ""
+
+    def read(self, situation: Situation) -> str | None:
+        text = situation.value(self.place)
+        return _changed(text, self.change, self.place.kind) if text and self.change else text
 
     def __str__(self) -> str:
-        span = self.first if self.first == self.last else f"{self.first} to {self.last}"
-        return f"{span} of {line_name(self.back)} {self.spelling}".rstrip()
+        return f"{self.place}, {self.change}" if self.change else str(self.place)
 
 
-@dataclass(frozen=True, eq=False)
-class LookUp:
-    """What follows a key in the screen, where the key is read from somewhere else."""
+class Joined(NamedTuple):
+    first: Copy
+    gap: str
+    second: Copy
 
-    key: Copy
-    distance: int
-
-    def read(self, scene: Scene) -> str | None:
-        screen, key = scene.lines[0], scene.read(self.key)
-        own = self.key.first.find(screen) if self.key.back == 0 else None
-        for index, token in enumerate(screen.tokens):
-            if token == key and index != own:
-                return screen.between(index + self.distance, index + self.distance)
-        return None
+    def read(self, situation: Situation) -> str | None:
+        first, second = self.first.read(situation), self.second.read(situation)
+        return first and second and first + self.gap + second
 
     def __str__(self) -> str:
-        return f"token {self.distance} after the screen's match for {self.key}"
+        return f"{self.first}, then {self.second}"
 
 
-@dataclass(frozen=True, eq=False)
-class Calculation:
-    left: Source
-    operation: str
-    right: Source
+class LookUp(NamedTuple):
+    """The value that stands at a distance from a key on the screen. With none, the key is its position."""
 
-    def read(self, scene: Scene) -> str | None:
-        try:
-            left, right = int(scene.read(self.left) or ""), int(scene.read(self.right) or "")
-            return str(_OPERATIONS[self.operation](left, right))
-        except (ValueError, ZeroDivisionError):
-            return None
+    key: Place
+    distance: int | None
+
+    def read(self, situation: Situation) -> str | None:
+        key = situation.value(self.key)
+        values = [
+            each.text for place, line in situation.screens.items() if not place.back for each in line.values
+        ]
+        own = [each.text for each in situation.lines[Place(0, 0)].literals if self.key[:2] == (0, 0)]
+        matches = [index for index, text in enumerate(values) if text == key]
+        if key in own:
+            del matches[0 if self.key.nth >= 0 else -1]
+        index = int(key or 0) - 1 if self.distance is None else -1
+        if self.distance and matches:
+            index = matches[0] + self.distance
+        return values[index] if 0 <= index < len(values) else None
 
     def __str__(self) -> str:
-        return f"({self.left}) {self.operation} ({self.right})"
+        if self.distance is None:
+            return f"the value whose position is {self.key}"
+        return f"the value {self.distance:+} from the screen's match for {self.key}"
 
 
-@dataclass(frozen=True, eq=False)
-class Total:
+class Total(NamedTuple):
+    """Over the screen, or over all the screens after the question."""
+
     name: str
+    kind: str
+    all_screens: bool
 
-    def read(self, scene: Scene) -> str | None:
-        numbers = [value for value in scene.lines[0].values if isinstance(value, int)]
-        return str(_TOTALS[self.name](numbers)) if numbers else None
+    def read(self, situation: Situation) -> str | None:
+        oldest = next(iter(situation.screens)).back - 1 if self.all_screens else 0
+        texts = [text for place, text in situation.values(self.kind) if place.back <= oldest]
+        return str(_TOTALS[self.name, self.kind](texts)) if texts else None
 
     def __str__(self) -> str:
-        return f"the {self.name} of the screen's numbers"
+        where = "since the question" if self.all_screens else "on the screen"
+        return f"the {self.name} of the {self.kind}s {where}"
 
 
-@lru_cache(maxsize=2**16)
-def _one(kind: Callable[..., Source], *fields: Any) -> Any:
-    """Equal sources are one object, so that a scene can quickly look up what it has read."""
-    return kind(*fields)
+Source = Constant | Copy | Joined | LookUp | Total
+_PLAINEST_FIRST = (Copy, Constant, Total, LookUp, Joined)
 
 
-def sources_of(piece: Line, scene: Scene, *, aligned: bool) -> list[Source]:
-    """Every way to get a piece from the scene. Among `aligned` scenes, an index is enough to name a place."""
-    ways: list[Source] = [_one(Constant, piece.text), *_copies(piece, scene, aligned)]
-    if len(piece.tokens) == 1:
-        ways += _look_ups(piece, scene, aligned)
-        if isinstance(piece.values[0], int):
-            ways += _calculations(piece.values[0], scene, aligned)
-    return [way for way in ways if scene.read(way) == piece.text]
+@dataclass(frozen=True)
+class Ways:
+    """The sources and the formulas that give a value, or each of several."""
+
+    sources: frozenset[Source] = frozenset()
+    formulas: int = 0
+
+    def __and__(self, other: "Ways") -> "Ways":
+        return Ways(self.sources & other.sources, self.formulas & other.formulas)
+
+    def __or__(self, other: "Ways") -> "Ways":
+        return Ways(self.sources | other.sources, self.formulas | other.formulas)
+
+    def __bool__(self) -> bool:
+        return bool(self.sources or self.formulas)
+
+    @cached_property
+    def ranked(self) -> list[Source]:
+        return sorted(self.sources, key=_plainness)
+
+    @cached_property
+    def is_copy(self) -> bool:
+        return any(isinstance(each, Copy) for each in self.sources)
+
+    @cached_property
+    def plain(self) -> "Ways":
+        """Those that are unlikely to be shared by chance."""
+        return Ways(self.sources, self.formulas & formulas.ONE_STEP)
+
+    @property
+    def weight(self) -> float:
+        """What an example that they explain counts for. Among so many formulas, some fit by chance."""
+        return 1 if self.sources else 0.8 if self.plain else 0.45
+
+    def best(self, others: Sequence["Ways"]) -> "Ways":
+        """The one way that does most to explain the others too."""
+        counts = Counter(source for other in others for source in self.sources & other.sources)
+        source = max(self.ranked, key=counts.__getitem__)
+        best, score = Ways(frozenset([source])), float(counts[source])
+        for among in Ways(formulas=self.plain.formulas), Ways(formulas=self.formulas & ~formulas.ONE_STEP):
+            if among and score < among.weight * len(others):
+                top = commonest((other.formulas for other in others), among.formulas)
+                top &= -top
+                if (theirs := among.weight * sum(bool(other.formulas & top) for other in others)) > score:
+                    best, score = Ways(formulas=top), theirs
+        return best
 
 
-def _places(line: Line, index: int, aligned: bool) -> list[Place]:
-    if aligned:
-        return [Place(index)]
-    anchored = [
-        Place(offset, line.tokens[index - offset])
-        for offset in (1, -1, 2)
-        if 0 <= index - offset < len(line.tokens)
-        and line.first[line.tokens[index - offset]] == index - offset
+class Supply:
+    """All that can be made from one situation."""
+
+    def __init__(self, situation: Situation) -> None:
+        self.situation = situation
+        self._ways: dict[str, Ways] = {}
+
+    def ways(self, text: str) -> Ways:
+        if text not in self._ways:
+            worked = formulas.giving(int(text), self._operands) if _WHOLE.fullmatch(text) else 0
+            self._ways[text] = Ways(frozenset([Constant(text), *self.sources(text)]), worked)
+        return self._ways[text]
+
+    def sources(self, text: str) -> list[Source]:
+        return [*self._texts.get(text, ()), *self._joins(text)]
+
+    def read(self, ways: Ways) -> list[str]:
+        """What the ways give here, the plainest first. Of the formulas, it shows one that dissents."""
+        texts = [text for source in ways.ranked if (text := source.read(self.situation))]
+        left = ways.formulas
+        for _ in range(2 if left else 0):
+            if texts and _WHOLE.fullmatch(texts[0]):
+                left &= ~formulas.giving(int(texts[0]), self._operands)
+            results = (formulas.work_out(each, self._operands) for each in members(left))
+            if (result := next((each for each in results if each is not None), None)) is not None:
+                texts.append(str(result))
+        return list(dict.fromkeys(texts))
+
+    def name(self, ways: Ways) -> str:
+        """The plainest of the ways, for an explanation."""
+        match ways.ranked:
+            case []:
+                return f"‹{formulas.written(next(members(ways.formulas)), self._numbers)}›"
+            case [Constant(text), *_]:
+                return text
+            case [Copy(place, ""), *_] if (text := self.situation.value(place) or "") and place.kind != RUN:
+                texts = [each.text for each in self.situation.lines[place.line].tokens]
+                if texts.count(text) == 1:
+                    return f"‹token {texts.index(text) + 1} of {place.line}›"
+        return f"‹{ways.ranked[0]}›"
+
+    @cached_property
+    def _numbers(self) -> list[Place | None]:
+        """The operands: the screens' first four numbers, their last three, and the last action's first."""
+        places: list[Place | None] = [place for place, _ in self.situation.values(NUMBER)]
+        return [*(places + [None] * 4)[:4], *([None] * 3 + places)[-3:], Place(1, 0, NUMBER, 0)]
+
+    @cached_property
+    def _operands(self) -> formulas.Operands:
+        texts = (place and self.situation.value(place) for place in self._numbers)
+        return tuple(int(text) if text else None for text in texts)
+
+    @cached_property
+    def _texts(self) -> dict[str, list[Source]]:
+        found: dict[str, list[Source]] = {}
+        for source in self._candidates():
+            if text := source.read(self.situation):
+                found.setdefault(text, []).append(source)
+        return found
+
+    def _candidates(self) -> Iterator[Source]:
+        for line_place, line in self.situation.lines.items():
+            for kind, values in line.by_kind.items():
+                count = min(len(values), MAX_VALUES)
+                for nth in range(-count, count):
+                    yield Copy(place := Place(line_place.back, line_place.row, kind, nth))
+                    if kind not in (POINTER, AGENT) and place.back % 2 == 0 and -1 <= nth < 4:
+                        yield from (
+                            Copy(place, each) for each in (*_PARTS, *(_SPELLINGS if kind != NUMBER else ()))
+                        )
+                        yield from (LookUp(place, each) for each in (1, 2, -1) if kind != RUN)
+                        yield from [LookUp(place, None)] * (kind == NUMBER)
+        yield from (Total(*total, all_screens) for total in _TOTALS for all_screens in (False, True))
+
+    def _joins(self, text: str) -> Iterator[Joined]:
+        for head, firsts in self._texts.items():
+            for gap in ("", " ", ", ") if text.startswith(head) else ():
+                seconds = self._texts.get(text[len(head + gap) :], []) if text.startswith(head + gap) else []
+                yield from (Joined(a, gap, b) for a in _joinable(firsts) for b in _joinable(seconds))
+
+
+def _joinable(sources: Sequence[Source]) -> list[Copy]:
+    plain = ("", "its first", "its last", "without its first", "without its last")
+    return [
+        each for each in sources if isinstance(each, Copy) and each.change in plain and each.place.nth >= 0
     ]
-    return [Place(index), Place(index - len(line.tokens)), *anchored]
 
 
-def _copies_at(scene: Scene, back: int, index: int, aligned: bool) -> list[Copy]:
-    return [_one(Copy, back, place, place, "") for place in _places(scene.lines[back], index, aligned)]
+def _changed(text: str, change: str, kind: str) -> str:
+    if change in _SPELLINGS:
+        return _SPELLINGS[change](text)
+    if kind != RUN:
+        return "".join(_PARTS[change](text))
+    return (_GAP.search(text) or [" "])[0].join(_PARTS[change](_GAP.split(text)))
 
 
-def _occurrences(piece: Line, scene: Scene, spell: Callable[[str], str] = str) -> Iterator[tuple[int, int]]:
-    """The line and first index of each run of tokens that can be spelt as the piece, newest line first."""
-    for back, line in enumerate(scene.lines):
-        for first in range(len(line.tokens) - len(piece.tokens) + 1):
-            if spell(line.between(first, first + len(piece.tokens) - 1) or "") == piece.text:
-                yield back, first
-
-
-def _copies(piece: Line, scene: Scene, aligned: bool) -> Iterator[Copy]:
-    for spelling, spell in {"": str, **_SPELLINGS}.items():
-        found = list(islice(_occurrences(piece, scene, spell), MAX_OCCURRENCES * len(scene.lines)))
-        for back, first in found:
-            line, last = scene.lines[back], first + len(piece.tokens) - 1
-            for start, end in product(_places(line, first, aligned), _places(line, last, aligned)):
-                yield _one(Copy, back, start, end, spelling)
-        if found and not spelling:
-            return
-
-
-def _look_ups(piece: Line, scene: Scene, aligned: bool) -> Iterator[LookUp]:
-    screen = scene.lines[0]
-    indices = [index for index, token in enumerate(screen.tokens) if token == piece.text]
-    for index, distance in product(indices[:MAX_OCCURRENCES], KEY_DISTANCES):
-        if index >= distance and screen.tokens[index - distance][-1].isalnum():
-            for back, at in _occurrences(Line(screen.tokens[index - distance]), scene):
-                yield from (_one(LookUp, key, distance) for key in _copies_at(scene, back, at, aligned))
-
-
-def _calculations(result: int, scene: Scene, aligned: bool) -> Iterator[Source]:
-    read: list[tuple[Sequence[Source], int]] = [
-        (_copies_at(scene, aspect.back, aspect.index, aligned)[:2], number)
-        for aspect, number in scene.numbers[-MAX_OPERANDS:]
-    ]
-    constants = [([_one(Constant, str(number))], number) for number in CONSTANTS]
-    for name, operation in _OPERATIONS.items():
-        for (lefts, a), (rights, b) in product(read, [*read, *constants]):
-            if (b or name not in ("//", "mod")) and operation(a, b) == result:
-                yield from (_one(Calculation, left, name, right) for left in lefts for right in rights)
-    yield from (_one(Total, name) for name in _TOTALS)
+def _plainness(source: Source) -> tuple[object, ...]:
+    if isinstance(source, Copy):
+        return bool(source.change) * 2, source.place.kind == RUN, source.place.nth < 0, str(source)
+    return _PLAINEST_FIRST.index(type(source)), False, False, str(source)

@@ -1,134 +1,124 @@
-"""Templates: how to build an action from a scene, generalised from one example and tested on the others.
+"""A template is what an action does, in whatever words: for each line, one way to get each of its values."""
 
-Each piece keeps every source that the examples have not ruled out. While those disagree on a scene, the
-template gives several actions there, and so knows that it does not know.
-"""
+from collections.abc import Sequence
+from functools import cached_property
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import reduce
-from itertools import islice, product
-from operator import and_, or_
+from hch.imitation.examples import Example, Group
+from hch.imitation.sources import Ways
 
-from hch.imitation.scenes import Facts, Line, Scene, Source, line_of
-from hch.imitation.sources import Constant, sources_of
+MAX_SHARED = 8
+MAX_SINGLY = 12
 
-MAX_ACTIONS = 8
-MAX_PIECES = 64
+Order = tuple[int, ...]
+"""For each value in a line, which of a template's it is."""
+
+Phrasing = tuple[str, Order]
+"""A wording, and the order of the values in it."""
 
 
-@dataclass(frozen=True, eq=False)
-class Example:
-    """A lesson as one view shows it. A later lesson has a higher `order`."""
-
-    lesson_id: str
-    order: int
-    turns: int
-    scene: Scene
-    facts: Facts
-    action: Line
-
-
-@dataclass(frozen=True)
-class Piece:
-    """Part of an action, after some white space. A set of its sources is a number, with a bit for each."""
-
-    gap: str
-    sources: tuple[Source, ...]
-    _fits: dict[tuple[Example, int], dict[int, int]] = field(default_factory=dict, compare=False)
-
-    def fits(self, example: Example, start: int) -> dict[int, int]:
-        """Where this piece can end in the example's action if it begins at `start`, and by which sources."""
-        if (example, start) not in self._fits:
-            ends = self._fits[example, start] = {}
-            for index, source in enumerate(self.sources):
-                text = example.scene.read(source)
-                if text is not None and example.action.text.startswith(self.gap + text, start):
-                    end = start + len(self.gap) + len(text)
-                    ends[end] = ends.get(end, 0) | 1 << index
-        return self._fits[example, start]
-
-    def only(self, kept: int) -> "Piece":
-        return Piece(self.gap, tuple(each for index, each in enumerate(self.sources) if kept >> index & 1))
-
-    def texts(self, scene: Scene) -> list[str]:
-        """What the sources give, copies before the constant."""
-        constants_last = sorted(self.sources, key=lambda source: isinstance(source, Constant))
-        read = (scene.read(source) for source in constants_last)
-        return [self.gap + text for text in dict.fromkeys(read) if text is not None]
-
-    def __str__(self) -> str:
-        source = self.sources[0]
-        return self.gap + (source.text if isinstance(source, Constant) else f"‹{source}›")
-
-
-@dataclass(frozen=True)
 class Template:
-    pieces: tuple[Piece, ...]
-    examples: tuple[Example, ...]
+    """Made from one example, to explain as many as it can of those in `pool`.
 
-    def actions(self, scene: Scene) -> list[str]:
-        choices = product(*(piece.texts(scene) for piece in self.pieces))
-        return ["".join(texts) for texts in islice(choices, MAX_ACTIONS)]
+    With `by_runs`, a list or a phrase is one value. `sizes` says how many values each line has.
+    """
 
-    def __str__(self) -> str:
-        return "".join(map(str, self.pieces))
+    def __init__(self, group: Group, seed: int, pool: int, by_runs: bool) -> None:
+        self._examples, self.pool, self.by_runs = group.examples, pool, by_runs
+        outlines = group.once(_outlines, by_runs)
+        self.sizes = [size for *_, size in outlines[seed]]
+        left = {
+            n: each
+            for n, each in enumerate(group.examples)
+            if outlines[n] == outlines[seed] and pool >> n & 1
+        }
+        ways: list[list[Ways]] = [[] for _ in self.sizes]
+        for row, line in enumerate(ways):
+            for slot in group.examples[seed].slots(row, by_runs):
+                theirs = [each.ways(row, by_runs) for each in left.values()]
+                line.append(group.examples[seed].supply.ways(slot.text).best(theirs))
+                left = {n: each for n, each in left.items() if each.ways(row, by_runs) & line[-1]}
+        orders = {
+            n: [self._order(each, row, line) for row, line in enumerate(ways)] for n, each in left.items()
+        }
+        self._orders = {n: each for n, each in orders.items() if not any(-1 in order for order in each)}
+        self.explains = sum(1 << number for number in self._orders)
+        self.worth = len(self._orders) * min((each.weight for line in ways for each in line), default=1)
+
+    def texts(self, number: int, row: int) -> list[str]:
+        """The values of a line of an example, in the template's order."""
+        slots = self._examples[number].slots(row, self.by_runs)
+        return [slot.text for _, slot in sorted(zip(self._orders[number][row], slots, strict=True))]
+
+    @cached_property
+    def phrasings(self) -> list[dict[Phrasing, int]]:
+        """For each line, the examples that put it in each way."""
+        return [self._phrasings(row) for row in range(len(self.sizes))]
+
+    def _phrasings(self, row: int) -> dict[Phrasing, int]:
+        """Equal values could be in either order, so their examples go last, and join others that fit."""
+        found: dict[Phrasing, int] = {}
+        for number in sorted(self._orders, key=lambda each: -len(set(self.texts(each, row)))):
+            wording, order = self._examples[number].action[row].wording, self._orders[number][row]
+            texts = self.texts(number, row)
+            fitting = (
+                each
+                for each in found
+                if each[0] == wording and _arranged(texts, each[1]) == _arranged(texts, order)
+            )
+            phrasing = next(fitting, (wording, order))
+            found[phrasing] = found.get(phrasing, 0) | 1 << number
+        return found
+
+    def _order(self, example: Example, row: int, ways: Sequence[Ways]) -> Order:
+        """A value that none of the ways is left to give is -1."""
+        order: list[int] = []
+        for slot in example.slots(row, self.by_runs):
+            giving = example.supply.ways(slot.text)
+            order.append(next((at for at, each in enumerate(ways) if at not in order and each & giving), -1))
+        return tuple(order)
 
 
-def cut(example: Example, *, aligned: bool, runs: bool) -> list[Piece]:
-    """The example's action in pieces: a token each, or with `runs` each the longest that the scene holds."""
-    action, pieces, done = example.action, [], 0
-    spans = list(_runs(example)) if runs else [(index, index) for index in range(len(action.tokens))]
-    for first, last in spans if len(spans) <= MAX_PIECES else [(0, len(action.tokens) - 1)]:
-        text = line_of(action.between(first, last) or "")
-        sources = sources_of(text, example.scene, aligned=aligned)
-        pieces.append(Piece(action.text[done : action.starts[first]], tuple(sources)))
-        done = action.ends[last]
-    if done < len(action.text) or not pieces:
-        pieces.append(Piece(action.text[done:], (Constant(""),)))
-    return pieces
+def template_for(group: Group, example: int, pool: int) -> Template:
+    """The best that explains an example. The newest examples make a few, which usually serve for all."""
+    shared = (each for each in group.once(_shared, pool) if each.explains >> example & 1)
+    return next(shared, None) or group.once(_made_from, example, pool)
 
 
-def generalise(pieces: Sequence[Piece], examples: Sequence[Example]) -> Template:
-    """Piece by piece, keep the sources that go on to explain the most examples."""
-    reached = dict.fromkeys(examples, 0)
-    agreeing: list[dict[Example, int]] = []
-    for number, piece in enumerate(pieces, 1):
-        fits = [
-            (example, end, sources)
-            for example, done in reached.items()
-            for end, sources in piece.fits(example, done).items()
-            if (end == len(example.action.text) if number == len(pieces) else end in example.action.ends)
+def _shared(group: Group, pool: int) -> list[Template]:
+    templates: list[Template] = []
+    left = pool
+    while left and len(templates) < MAX_SHARED:
+        seed = left.bit_length() - 1
+        templates.append(group.once(_made_from, seed, pool))
+        left &= ~templates[-1].explains & ~(1 << seed)
+    return sorted(templates, key=lambda each: -each.worth)
+
+
+def _made_from(group: Group, seed: int, pool: int) -> Template:
+    cuts = [False, True] if group.once(_outlines, False) != group.once(_outlines, True) else [False]
+    if any(
+        len(line.values) > MAX_SINGLY and len(line.runs) < len(line.values)
+        for line in group.examples[seed].action
+    ):
+        cuts = [True]
+    templates = (Template(group, seed, pool, by_runs) for by_runs in cuts)
+    return max(templates, key=lambda each: each.worth)
+
+
+def _outlines(group: Group, by_runs: bool) -> list[list[tuple[str, bool, int]]]:
+    """For each line of each action, what is never a matter of words: its verb, a denial, how many values."""
+    return [
+        [
+            (
+                line.verb,
+                line.answers and line.denies and line.wording not in group.wrappers,
+                len(each.slots(row, by_runs)),
+            )
+            for row, line in enumerate(each.action)
         ]
-        best = _commonest(Counter(sources for _, _, sources in fits))
-        reached = {example: end for example, end, sources in fits if sources & best}
-        agreeing.append({example: sources for example, _, sources in fits if sources & best})
-    kept = (reduce(and_, (each[example] for example in reached), -1) for each in agreeing)
-    return Template(tuple(map(Piece.only, pieces, kept)), tuple(reached))
+        for each in group.examples
+    ]
 
 
-def _commonest(tally: Counter[int]) -> int:
-    """The bit that is set most often, and of several such the lowest."""
-    parts = [(reduce(or_, tally, 0), 0)]
-    for bits, count in tally.items():
-        split = (
-            (part & side, total + more) for part, total in parts for side, more in ((bits, count), (~bits, 0))
-        )
-        parts = [(part, total) for part, total in split if part]
-    return -max(((total, -(part & -part)) for part, total in parts), default=(0, 0))[1]
-
-
-def _runs(example: Example) -> Iterator[tuple[int, int]]:
-    """The first and last token of each run. Letter case is ignored, since a copy may change it."""
-    lines = [" ".join(("", *line.tokens, "")).lower() for line in example.scene.lines]
-    tokens, first = example.action.tokens, 0
-    while first < len(tokens):
-        last = first
-        while last + 1 < len(tokens):
-            longer = " ".join(("", *tokens[first : last + 2], "")).lower()
-            if not any(longer in line for line in lines):
-                break
-            last += 1
-        yield first, last
-        first = last + 1
+def _arranged(texts: Sequence[str], order: Order) -> list[str]:
+    return [texts[index] for index in order]

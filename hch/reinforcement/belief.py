@@ -15,7 +15,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cholesky, solve_triangular
 from scipy.special import ndtr
-from sklearn.feature_extraction import DictVectorizer
 
 from hch.reinforcement.critic import Traits, Verdict
 
@@ -42,9 +41,9 @@ class Belief:
 
     def __init__(self, verdicts: Sequence[Verdict], capability: int | None = None) -> None:
         self.verdicts = verdicts = verdicts[-MAX_VERDICTS:]
-        self._vectorizer = DictVectorizer(sparse=False)
-        self.traits: Array = self._vectorizer.fit_transform([_measured(each) for each in verdicts])
-        self.columns: dict[str, int] = self._vectorizer.vocabulary_
+        measured = [_measured(each) for each in verdicts]
+        self.columns = {trait: column for column, trait in enumerate(sorted(set().union(*measured)))}
+        self.traits = self._matrix(measured)
         self._situations = _Situations([each.situation for each in verdicts])
         values = np.array([each.value for each in verdicts])
         self.centre = float(values.mean()) if len(verdicts[0].actions) == 1 else 0.0
@@ -79,8 +78,15 @@ class Belief:
         return 1 - self._share + self._share * self._situations.likeness(situation)
 
     def encode(self, actions: Sequence[Traits]) -> Array:
-        encoded: Array = self._vectorizer.transform([dict.fromkeys([BASE, *each], 1) for each in actions])
-        return encoded
+        return self._matrix([dict.fromkeys([BASE, *each], 1) for each in actions])
+
+    def _matrix(self, rows: Sequence[Mapping[str, float]]) -> Array:
+        """A trait that no verdict has measured has no column."""
+        matrix = np.zeros((len(rows), len(self.columns)))
+        for row, weights in zip(matrix, rows, strict=True):
+            for trait in weights.keys() & self.columns.keys():
+                row[self.columns[trait]] = weights[trait]
+        return matrix
 
 
 class _Situations:

@@ -22,7 +22,7 @@ STYLES = (
 """What an explanation may be made of. Training chooses among these, so it cannot make one false."""
 
 MAX_CITED = 3
-CLEAR_LEAD = 1.0
+CLEAR_LEAD = 0.75
 """How many standard deviations better another action must look, for a learner to depart from its expert."""
 
 

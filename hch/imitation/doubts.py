@@ -1,0 +1,103 @@
+"""The reasons why a rule's examples, however many, may be no evidence about a situation."""
+
+from collections.abc import Container, Iterator, Sequence
+from itertools import accumulate
+from math import prod
+
+from hch.imitation.conditions import Bound
+from hch.imitation.lines import NUMBER, WORD
+from hch.imitation.rules import Rule
+from hch.imitation.situations import (
+    COUNT,
+    DENIAL,
+    REPETITION,
+    USUAL,
+    VALUE,
+    WORDING,
+    Aspect,
+    Fact,
+    Place,
+    Situation,
+)
+from hch.imitation.vocabulary import OPEN_AFTER
+
+FEW_COMBINATIONS = 9
+SMALL = 3
+WIDE = 60
+
+
+def doubts(rule: Rule, situation: Situation, handed_on: Container[tuple[str, str, int]]) -> Iterator[str]:
+    """`handed_on` has the values that teachers pass to helpers, each as a wording, a kind and a position."""
+    for aspect, fact in situation.facts.items():
+        right = rule.met(aspect).get(fact, 0)
+        if not right and aspect.name in USUAL and not _admits(rule, aspect, fact):
+            yield f"{aspect} is new"
+        if (
+            rule.wrong
+            and 0 < 2 * (rule.group.sharing(aspect, fact) & rule.wrong).bit_count() >= right.bit_count()
+        ):
+            yield f"it has failed where {aspect} was the same"
+    if _is_new_combination(rule, situation):
+        yield "these words have not come together before"
+    for place in _ignored(rule, situation) if rule.is_fixed else ():
+        if (situation.lines[place.line].wording, place.kind, place.nth) not in handed_on:
+            yield f"{place} is new, and the answer does not derive from it"
+    if None in rule.suitable(situation):
+        yield "no one wording is known to suit"
+
+
+def _admits(rule: Rule, aspect: Aspect, fact: Fact) -> bool:
+    """A place that has had several values takes another. A range loses an end that keeps moving."""
+    if any(map(rule.is_in_a_list, aspect.places)):
+        return True
+    met = rule.met(aspect)
+    if aspect.name == WORDING:
+        return len(met) > 1 and (aspect.places[0].back % 2 == 1 or _only_carries(rule, [fact, *met]))
+    if aspect.name not in (VALUE, COUNT) or len(met) < OPEN_AFTER - (aspect.name == COUNT):
+        return False
+    if isinstance(fact, str):
+        return True
+    numbers = [int(each) for each in met]
+    if min(numbers) < fact < max(numbers):
+        return True
+    records = set(accumulate(numbers, max if fact > numbers[0] else min))
+    return abs(fact) > SMALL and (len(records) >= OPEN_AFTER or max(numbers) - min(numbers) > WIDE)
+
+
+def _only_carries(rule: Rule, wordings: Sequence[Fact]) -> bool:
+    """Whether the first, and two of the others, are known as ways to hand back one value."""
+    carrying = [each in rule.group.wrappers and sum(map(str(each).count, "…#")) == 1 for each in wordings]
+    return carrying[0] and sum(carrying) > 2
+
+
+def _is_new_combination(rule: Rule, situation: Situation) -> bool:
+    """Three rows of a truth table do not give the fourth."""
+    on_screen = [each for each in rule.closed if not each.places[0].back and each in situation.facts]
+    few = [each for each in on_screen if each.name == VALUE]
+    if rule.is_fixed:
+        bare = [
+            each for each in on_screen if each.name == WORDING and not situation.lines[each.places[0]].values
+        ]
+        denials = [each._replace(name=DENIAL) for each in bare]
+        few += denials if any(len(rule.group.having[each]) > 1 for each in denials) else bare
+    elif prod(len(rule.met(each)) for each in few) > FEW_COMBINATIONS:
+        return False
+    together = rule.right
+    for aspect in few:
+        together &= rule.group.sharing(aspect, situation.facts[aspect])
+    return not together
+
+
+def _ignored(rule: Rule, situation: Situation) -> Iterator[Place]:
+    """The new words and numbers that no test reads. Before an ask, they are the helpers' business."""
+    aspects = [
+        test.aspect for test, _ in rule.condition if isinstance(test, Bound) or test.aspect.name != VALUE
+    ]
+    read = {place for aspect in aspects for place in aspect.places}
+    for kind in (NUMBER, WORD):
+        if any(each.name == REPETITION and each.places[0].kind == kind for each in aspects):
+            continue
+        for place, text in situation.values(kind):
+            unread = place.line in situation.since_asking and place not in read
+            if unread and all(each.situation.value(place) != text for each in rule.examples):
+                yield place
