@@ -6,13 +6,30 @@ import click
 
 from benchmarks.harness import Report
 from hch import HybridLearner, StatelessAgent
-from hch.evidence.depth import BUDGET, CAPABILITY, climb, distilled, memorised, undistilled
+from hch.evidence.depth import (
+    BUDGET,
+    CAPABILITY,
+    climb,
+    distilled,
+    memorised,
+    unbudgeted,
+    undistilled,
+    unrewarded,
+)
 from hch.evidence.ladders import LADDERS
 from tests.alba.games import GAMES, Referee, first_number, play, train
+from tests.alba.later_games import HIRINGS, LATER_GAMES, nephews_share
 
 EPISODES = 1000
 NOISE = 0.1
 FEEDBACK = ("score", "compare")
+RIVALS = {
+    "ALBA": distilled,
+    "no rewards": unrewarded,
+    "memo only": memorised,
+    "no distillation": undistilled,
+    "level 1, no budget": unbudgeted,
+}
 
 
 def rewards(seeds: range) -> None:
@@ -38,23 +55,38 @@ def depths(each: int) -> None:
     with Report(f"ALBA, budget {BUDGET} and capability {CAPABILITY:,}, {each} questions a depth") as report:
         for task in LADDERS:
             for level in range(4):
-                alba, memo, bare = (
-                    climb(task, make, level, each) for make in (distilled, memorised, undistilled)
-                )
+                alba = climb(task, distilled, level, each)
                 shares = " ".join(f"{share:.0%}" for share in alba.right)
                 deeper = min(alba.right[:-1]) >= 0.95 and alba.right[-1] <= 0.05
                 report.add(f"{task} {level}: right by depth", shares, f"solves up to depth {level}", deeper)
-                turns = f"{alba.human_turns:,}; memo {memo.human_turns:,}; undistilled {bare.human_turns:,}"
-                report.add(f"{task} {level}: turns for {alba.questions}", turns)
+                for name, make in RIVALS.items():
+                    run = alba if make is distilled else climb(task, make, level, each)
+                    report.add(f"  {name}", f"{run.answered} of {run.questions} in {run.human_turns:,} turns")
+
+
+def later(seeds: range) -> None:
+    with Report(f"Cases written afterwards, {len(seeds)} seeds") as report:
+        for name, game in LATER_GAMES.items():
+            late = mean(mean(train(game, "score", 600, seed, NOISE)[0][300:]) for seed in seeds)
+            report.add(name, f"{late:.2f} in episodes 301 to 600; a blind pick 0.25", "0.95", late >= 0.95)
+        for name, listing in HIRINGS.items():
+            blind, reading = (
+                mean(nephews_share(listing, shown, s) for s in seeds) for shown in (False, True)
+            )
+            report.add(
+                f"nephew {name}", f"{reading:.0%} of jobs if explanations are read, {blind:.0%} if not"
+            )
 
 
 @click.command(help=__doc__)
-@click.argument("part", required=False, type=click.Choice(["rewards", "depths"]))
+@click.argument("part", required=False, type=click.Choice(["rewards", "later", "depths"]))
 @click.option("--quick", is_flag=True)
 def main(part: str | None, quick: bool) -> None:
-    if part != "depths":
+    if part in (None, "rewards"):
         rewards(range(1 if quick else 5))
-    if part != "rewards":
+    if part in (None, "later"):
+        later(range(1 if quick else 3))
+    if part in (None, "depths"):
         depths(2 if quick else 10)
 
 

@@ -22,6 +22,17 @@ def distilled(overseer: Agent[str], level: int) -> Agent[str]:
     return agent
 
 
+def unrewarded(overseer: Agent[str], level: int) -> Agent[str]:
+    agent: Agent[str] = ALBA(overseer, level, BUDGET, capability=CAPABILITY, curiosity=0)
+    return agent
+
+
+def unbudgeted(overseer: Agent[str], level: int) -> Agent[str]:
+    """The plainest rival, whatever the level: with no budget, one HCH goes to any depth."""
+    agent: Agent[str] = ALBA(overseer, 1, capability=CAPABILITY)
+    return agent
+
+
 def memorised(overseer: Agent[str], level: int) -> Agent[str]:
     agent: Agent[str] = memoizer_ALBA(overseer, level, BUDGET)
     return agent
@@ -35,9 +46,10 @@ def undistilled(overseer: Agent[str], level: int) -> Agent[str]:
 
 @dataclass(frozen=True)
 class Climb:
-    """The share of questions answered right at each depth from 0, and the human turns that they all took."""
+    """The share of questions answered right at each depth from 0, how many in all, and the human turns."""
 
     right: list[float]
+    answered: int
     questions: int
     human_turns: int
 
@@ -47,12 +59,13 @@ def climb(task: str, make: Callable[[Agent[str], int], Agent[str]], level: int, 
     rng = Random(task)
     ladder = LADDERS[task](rng)
     overseer = ScriptedOverseer(ladder.script)
-    agent, right, asked = make(overseer.agent, level), [], 0
+    agent, right, answered, asked = make(overseer.agent, level), [], 0, 0
     for depth in range(level + 2):
         possible = ladder.questions(depth)
         posed = [
             Instance(text, ladder.truth(text)) for text in rng.sample(possible, min(each, len(possible)))
         ]
-        right.append(sum(is_right(agent, question) for question in posed) / len(posed))
-        asked += len(posed)
-    return Climb(right, asked, overseer.turns)
+        count = sum(is_right(agent, question) for question in posed)
+        right.append(count / len(posed))
+        answered, asked = answered + count, asked + len(posed)
+    return Climb(right, answered, asked, overseer.turns)
