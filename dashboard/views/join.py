@@ -36,7 +36,7 @@ def welcome(key: str) -> ResponseReturnValue:
     return render_template(
         "crowd/join.html",
         settings=study.settings,
-        together=practice.splits(study.settings.agent),
+        together=any(each.splits for each in practice.course(study.settings)),
         visit=_visits().dumps([secrets.token_hex(_VISIT_BYTES), context.db.now().isoformat()]),
     )
 

@@ -68,7 +68,7 @@ def practice_page() -> ResponseReturnValue:
 def practise(json_data: Attempt) -> PracticeStep:
     """Replay the practice up to its next step."""
     mine = shift()
-    course = practice.course([mine.study.settings.agent])
+    course = practice.course(mine.study.settings)
     try:
         stage = practice.replay(course, json_data.commands)
     except Mistake as mistake:

@@ -51,6 +51,8 @@ def _chance(ctx: click.Context, param: click.Parameter, value: float) -> float:
     "--offline-rate", default=0.0, callback=_chance, help="The chance of losing the network a while."
 )
 @click.option("--answers-per-turn", default=1, type=click.IntRange(1, MAX_ANSWERS_PER_TURN))
+@click.option("--stop-early", is_flag=True, help="Settle a turn once more answers could not change it.")
+@click.option("--extra-answers-on-tie", default=0, type=click.IntRange(0, 10), help="How many more to ask.")
 @click.option("--memo/--no-memo", default=True)
 @click.option("--assignment", default="anyone", type=click.Choice(["anyone", "same_person", "isolation"]))
 @click.option(
@@ -135,11 +137,19 @@ def _print(outcomes: "list[Outcome]") -> None:
         table.add_row(
             each.task,
             f"{each.correct} of {each.questions}",
-            f"{each.accuracy:.0%}",
+            "–" if each.accuracy is None else f"{each.accuracy:.0%}",
             f"{each.human_turns:,}",
             f"{each.human_seconds / 60:,.1f}",
             f"{each.dropouts:,}",
             f"{each.seconds:,.1f} s",
         )
     Console(width=100).print(table)
+    for each in outcomes:
+        if each.ungraded:
+            click.echo(f"{each.task}: the accuracy leaves out {each.ungraded:,} that a person must grade.")
+        if each.human_turns > each.settled_turns > 0:
+            click.echo(
+                f"{each.task}: {each.human_turns / each.settled_turns:.1f} answers a turn, "
+                f"{each.contested_turns:,} of {each.settled_turns:,} turns contested."
+            )
     click.echo("These participants were scripted. People are slower, and word one question in many ways.")

@@ -11,6 +11,7 @@ from parley.terminal.waiting import patiently, watch
 from service.context import Context
 from service.studies import people, questions, studies
 from store.errors import Conflict, Refused
+from store.research import figures, votes
 from store.studies.records import NewQuestion
 from store.studies.settings import StudySettings
 
@@ -41,9 +42,12 @@ class Outcome:
     study: str
     questions: int
     correct: int
-    accuracy: float
+    ungraded: int
+    accuracy: float | None
     human_turns: int
     human_seconds: float
+    settled_turns: int
+    contested_turns: int
     dropouts: int
     absences: int
     late_answers: int
@@ -65,16 +69,21 @@ def rehearse(
         studies.pause(context, study_id)
         raise
     seconds = time.monotonic() - start
-    correct = patiently(lambda: sum(bool(questions.get(context, each).correct) for each in ids))
-    figures = patiently(lambda: people.figures(context, study_id))
+    progress = patiently(lambda: figures.progress(context.db, study_id))
+    work = patiently(lambda: people.figures(context, study_id))
+    settled = patiently(lambda: votes.figures(context.db, study_id))
+    graded = len(ids) - progress.ungraded  # A question that got no answer counts against.
     return Outcome(
         task=plan.task,
         study=study_id,
         questions=len(ids),
-        correct=correct,
-        accuracy=correct / len(ids),
+        correct=progress.right,
+        ungraded=progress.ungraded,
+        accuracy=progress.right / graded if graded else None,
         human_turns=len(crowd.acknowledged),
-        human_seconds=sum(each.seconds for each in figures.values()),
+        human_seconds=sum(each.seconds for each in work.values()),
+        settled_turns=settled.turns,
+        contested_turns=settled.contested,
         dropouts=sum(member.dropped_out for member in crowd.members),
         absences=sum(member.absences for member in crowd.members),
         late_answers=sum(member.late for member in crowd.members),

@@ -12,6 +12,8 @@ from hch.history import Transcript
 from hch.leaves import Responder
 from hch.recursion import HCH
 from hch.turns import Form, Turn
+from service.studies.openings import has_escapes
+from store.studies.settings import StudySettings
 
 COMMANDS = {
     "view #1": "Open a pointer.",
@@ -123,14 +125,9 @@ class Stage:
     form: Form = _ANY_TEXT
 
 
-def splits(agent: str) -> bool:
-    """Whether the people behind this expression have helpers and pointers."""
-    return bool(re.search("hch|amplify|alba", agent, re.IGNORECASE))
-
-
-def course(agents: Iterable[str]) -> list[Exercise]:
-    """The exercises for somebody who may work for any of these agents."""
-    kinds = set(map(splits, agents))
+def course(*settings: StudySettings) -> list[Exercise]:
+    """The exercises for somebody who may work under any of these settings."""
+    kinds = set(map(has_escapes, settings))
     return [each for each in EXERCISES if each.splits in kinds]
 
 

@@ -77,6 +77,14 @@ def test_those_who_drop_out_are_replaced_and_three_answers_cost_three_turns(clus
     assert outcome["human_turns"] == 3 * human_turns(instance("permutation", 2, "0 0"))
 
 
+def test_stopping_early_spares_the_third_answer_however_the_first_two_are_worded(cluster):
+    options = "--size 2 --questions 1 --answers-per-turn 3 --stop-early --rewording-rate 0.9"
+    [outcome] = rehearse(cluster, f"permutation --no-memo {options}")
+    turns = human_turns(instance("permutation", 2, "0 0"))
+    assert (outcome["correct"], outcome["settled_turns"], outcome["contested_turns"]) == (1, turns, 0)
+    assert outcome["human_turns"] == 2 * turns
+
+
 def test_errors_cost_accuracy(cluster):
     [outcome] = rehearse(cluster, "wildcard --size 2 --questions 6 --error-rate 0.6 --no-memo")
     assert outcome["accuracy"] < 1

@@ -2,9 +2,14 @@ import pytest
 
 from hch import Mistake
 from service.crowd import practice
-from service.crowd.practice import ALONE, SHOPPING, course, steps
+from service.crowd.practice import ALONE, SHOPPING, steps
+from store.studies.settings import StudySettings
 
 ASKED = ["view #0", "ask What does #1 cost?\nask What does #2 cost?"]
+
+
+def course(agents):
+    return practice.course(*(StudySettings(name="Any", agent=each) for each in agents))
 
 
 def replay(commands, agents=("HCH(Human)",)):

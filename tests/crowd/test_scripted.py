@@ -1,6 +1,8 @@
 """Scripted participants: their wording, their absences, and a dashboard that fails now and then."""
 
 import itertools
+import json
+import re
 from random import Random
 
 import pytest
@@ -10,8 +12,10 @@ from hch.tasks import TASKS, instance
 from parley.rehearsal.crowd import Crowd
 from parley.rehearsal.scripted import Habits
 from parley.rehearsal.wording import plain_reply
-from service.studies import claims, people, questions
+from service.studies import claims, people, questions, studies
 from store.database import StoreAway
+from store.studies.records import NewQuestion
+from tests.support.post import deliver
 from tests.support.waiting import wait_for
 
 
@@ -49,3 +53,43 @@ def test_overseers_who_reword_everything_understand_one_another(task):
         (_, usual), (answer, varied) = (solve(problem, Habits(rewording_rate=rate)) for rate in (0, 1))
         assert (plain_reply(answer), len(varied)) == (problem.answer, len(usual))
         assert varied != usual
+
+
+@pytest.mark.slow
+def test_with_a_wayward_crowd_the_answers_the_payments_and_the_live_page_equal_its_own_count(
+    context, new_lab, site, client
+):
+    lab = new_lab(lease_seconds=1, answers_per_turn=3, memo=False)
+    problems = [instance("wildcard", 2, seed) for seed in range(6)]
+    questions.add(context, lab.id, [NewQuestion(each.question, each.answer) for each in problems])
+    deliver(context)
+    habits = Habits(dropout_rate=0.03, rewording_rate=0.7, away_rate=0.12, offline_rate=0.12)
+    with Crowd(context, site, lab.id, 5, habits) as crowd:
+        wait_for(lambda: crowd.check() or not studies.summary(context, lab.id).running_questions)
+
+    def table(name):
+        return list(
+            map(json.loads, client.get(f"/api/studies/{lab.id}/export/{name}.jsonl").text.splitlines())
+        )
+
+    assert [plain_reply(row["answer"]) for row in table("questions")] == [each.answer for each in problems]
+    turns = [row for row in table("turns") if row["outcome"] == "answered"]
+    assert sorted(row["action"] for row in turns) == sorted(each.command for each in crowd.acknowledged)
+    assert (
+        sum(row["outcome"] == "late" for row in table("turns"))
+        == sum(each.late for each in crowd.members)
+        > 0
+    )
+
+    paid = {row["participant"]: row for row in table("payments")}
+    assert set(paid) == set(crowd.ids.values())
+    for member, participant_id in crowd.ids.items():
+        row, requests = paid[participant_id], member.request_seconds
+        assert row["answered"] == len(member.acknowledged)
+        assert 60 * row["minutes"] == pytest.approx(member.seconds, abs=requests + 0.1)
+
+    live = re.sub(r"\s*<[^>]*>\s*", " ", client.get(f"/studies/{lab.id}").text)
+    shown = dict(re.findall(r"(Answered|Accuracy|Open turns|Human minutes) +([\d.]+)", live))
+    minutes = sum(row["minutes"] for row in paid.values())
+    assert float(shown.pop("Human minutes")) == pytest.approx(minutes, abs=0.06)
+    assert shown == {"Answered": "6", "Accuracy": "100", "Open turns": "0"}
