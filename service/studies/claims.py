@@ -188,9 +188,7 @@ class _Work:
             claims.count_mistake(self.db, record.id, record.worked(now))
             raise Mistaken(str(mistake)) from None
         said = (action, _typed(command), fingerprint(form.meaning(action)))
-        return Answer(
-            record.id, record.participant, *said, now, record.worked(now), gold.mark(form, action, self.turn)
-        )
+        return Answer(record.id, record.participant, *said, now, record.worked(now))
 
     def give_up(self, event: str, seconds: float, **fields: object) -> None:
         if self.typed():

@@ -10,7 +10,6 @@ from hch.history import History
 from hch.leaves import Human
 from hch.messages import Message, Target
 from hch.recursion import EXHAUSTED
-from hch.turns import Form
 from hch.values import dump, fingerprint
 from service.context import Context
 from service.crowd import votes
@@ -96,10 +95,6 @@ def deal(db: Database, study: Study, participant_id: str) -> str | None:
     for original in gold.listed(db, study.id, only=copies[turn_id]).values():
         turns.keep(db, _copy(db, turn_id, study.id, original))
     return turn_id
-
-
-def mark(form: Form, action: str, turn: StoredTurn) -> bool | None:
-    return form.meaning(action) in map(form.meaning, turn.gold) if turn.gold else None
 
 
 def _copy(db: Database, turn_id: str, study_id: str, original: GoldTurn) -> StoredTurn:
