@@ -9,7 +9,7 @@ from random import Random
 import click
 
 from benchmarks.harness import Report, fresh_cluster
-from benchmarks.load import Load, Results, Sizes
+from benchmarks.load import CONDITIONS, Load, Results, Sizes
 from benchmarks.storm import storm_cluster
 from store.database import Document
 
@@ -43,7 +43,8 @@ def run(faults: int, seed: int, sizes: Sizes, *, replicas: bool = False) -> Outc
 def _calm_run(tournaments: int, asked: list[tuple[str, Document]], sizes: Sizes) -> Results:
     with fresh_cluster() as cluster, Load(cluster, sizes) as load:
         for study, question in asked:
-            load.add_question(study, question["text"], question["known"])
+            if question["condition"] in (None, CONDITIONS[0]["name"]):  # It brings the others with it.
+                load.add_question(study, question["text"], question["known"])
         for _ in range(tournaments):
             load.add_tournament()
         load.finish()
