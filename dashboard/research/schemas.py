@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from dashboard.bodies import Body
 from service.studies.studies import DEFAULT
@@ -55,10 +55,13 @@ class QuestionBody(KnownBody):
     )
     context: str | None = Field(default=None, description="A passage of plain text.")
     label: str | None = Field(default=None, description="Your own name for the question.")
+    columns: dict[str, JsonValue] = Field(default={}, description="Kept for the exports and the report.")
 
     def question(self, by_default: bool) -> NewQuestion:
         literal = by_default if self.literal is None else self.literal
-        return NewQuestion(self.text, self.known, self.context, self.label, literal, self.choices)
+        return NewQuestion(
+            self.text, self.known, self.context, self.label, literal, self.choices, dict(self.columns)
+        )
 
 
 class VerdictBody(Body):

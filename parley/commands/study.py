@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from parley.terminal import quality
+from parley.terminal import quality, results
 
 if TYPE_CHECKING:
     from service.research.columns import Key
@@ -13,16 +13,9 @@ study_id = click.argument("study_id", metavar="STUDY")
 file = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 
 
-@click.group(commands=quality.COMMANDS)
+@click.group(commands=[*quality.COMMANDS, *results.COMMANDS])
 def command() -> None:
     """Make, watch, steer, export and delete studies. STUDY is a study's id, or `default`."""
-
-
-def _named(path: Path) -> tuple[str, bytes]:
-    from service.research import question_files
-
-    with path.open("rb") as opened:
-        return path.name, question_files.read(opened)
 
 
 @command.command()
@@ -33,7 +26,7 @@ def create(file: Path) -> None:
     from parley.terminal.studies import link_of
     from service.research import study_files
 
-    plan = study_files.read_plan(*_named(file), lambda name: _named(file.parent / name))
+    plan = study_files.read_plan(*study_files.named(file), lambda name: study_files.named(file.parent / name))
     with connected(workers=False) as context:
         study = study_files.create(context, plan)
         click.echo(study.id)
@@ -82,14 +75,16 @@ def import_questions(
     import json
 
     from parley.cluster import connected
-    from service.research import imports
+    from service.research import imports, study_files
     from service.research.columns import Naming
     from service.studies import studies
 
     columns = {part: tuple(filter(None, names)) for part, names in named.items() if names}
     with connected(workers=False) as context:
         literal = imports.is_literal(context, study_id, literal)
-        batch = imports.from_file(*_named(file), literal=literal, naming=Naming(columns, key, not no_header))
+        batch = imports.from_file(
+            *study_files.named(file), literal=literal, naming=Naming(columns, key, not no_header)
+        )
         if not dry_run:
             batch.add_to(context, study_id)
             click.echo(batch.report())

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -20,6 +20,9 @@ LONGEST_PAUSE_SECONDS = 1.0
 TIMEOUT_SECONDS = 30
 ABSENT_LEASES = 2  # How long somebody walks away for, and the longest that they are offline.
 
+Script = Callable[[Sequence[str], str], str]
+"""Gives the action after a transcript, on a kind of turn such as `commands` or `text`."""
+
 
 @dataclass(frozen=True)
 class Habits:
@@ -31,8 +34,11 @@ class Habits:
     rewording_rate: float = 0
     away_rate: float = 0
     offline_rate: float = 0
+    script: Script | None = None  # In place of the one for the five tasks.
 
-    def command(self, transcript: Sequence[str], rng: Random) -> str:
+    def command(self, transcript: Sequence[str], rng: Random, kind: str = "commands") -> str:
+        if self.script:
+            return self.script(transcript, kind)
         if self.rewording_rate:
             transcript = understood(transcript)
         command = slip(transcript, rng) if rng.random() < self.error_rate else oversee(transcript)
@@ -98,7 +104,7 @@ class ScriptedParticipant:
         self.request_seconds += claimed.elapsed.total_seconds()
         self._lease = (time.monotonic(), turn["lease_seconds"])
         self._think(turn)
-        command = self._habits.command(turn["transcript"], self._rng)
+        command = self._habits.command(turn["transcript"], self._rng, turn["form"]["kind"])
         sent = self._send(f"/api/claims/{turn['id']}", {"command": command}, turn["lease_seconds"])
         if sent.is_success:
             seconds = (claimed.elapsed.total_seconds(), sent.elapsed.total_seconds())

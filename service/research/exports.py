@@ -19,7 +19,7 @@ from store.research import dumps
 MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 
 _KEPT = "imported_"
-_OF_RUNS = ("condition", "item", "repeat")
+OF_RUNS = ("condition", "item", "repeat")
 
 # JSON allows these unescaped, and some readers split lines at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -130,7 +130,7 @@ def _with_conditions(
             row | {"condition": seats.get(row[key])} for row in documents
         )
     runs, key = dumps.runs(context.db, study_id), fields["question"]
-    added = {name: name for name in _OF_RUNS}
+    added = {name: name for name in OF_RUNS}
     return fields | added, (row | runs.get(row.get(key) or "", {}) for row in documents)
 
 

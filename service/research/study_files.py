@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any, TypeVar
 
 import pydantic_core
@@ -43,6 +43,11 @@ class Plan:
     settings: StudySettings
     batch: imports.Batch | None = None
     gold: tuple[GoldTurn, ...] = ()
+
+
+def named(path: Path) -> tuple[str, bytes]:
+    with path.open("rb") as opened:
+        return path.name, question_files.read(opened)
 
 
 def read_plan(

@@ -50,7 +50,7 @@ def _check(turn: GoldTurn) -> None:
         raise Refused("It needs at least one right command.")
     try:
         for command in turn.accepted:
-            _form(turn.transcript).check(command)
+            form_of(turn.transcript).check(command)
     except Mistake as mistake:
         raise Refused(str(mistake)) from None
 
@@ -98,13 +98,13 @@ def deal(db: Database, study: Study, participant_id: str) -> str | None:
 
 
 def _copy(db: Database, turn_id: str, study_id: str, original: GoldTurn) -> StoredTurn:
-    values.save(db, study_id, form := _form(original.transcript))
+    values.save(db, study_id, form := form_of(original.transcript))
     return StoredTurn(
         turn_id, study_id, dump(original.transcript), dump(form), "gold", gold=original.accepted
     )
 
 
-def _form(transcript: Sequence[str]) -> Commands:
+def form_of(transcript: Sequence[str]) -> Commands:
     """A form that makes the same objections as a real turn with these screens would."""
     shown = {int(n): sigil for screen in transcript[::2] for sigil, n in _POINTER.findall(screen) if sigil}
     if (last := max(shown, default=-1)) >= MAX_POINTERS:

@@ -2,12 +2,9 @@
 
 import copy
 import io
-import threading
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb
@@ -20,14 +17,13 @@ from numpy.typing import NDArray
 from scheme.tournament.dynamics import REPLICATOR_STEP
 from scheme.tournament.payoffs import written
 from scheme.tournament.tally import Floats
+from service.drawing import rendered
 from service.tournaments.catalogue import PLOT_FORMS, PLOTS
 from service.tournaments.findings import Findings
-from service.tournaments.lettering import lettering
 from store.errors import NotFound
 
 MOST_NAMES = 25  # Along one axis.
 MOST_SERIES = 9
-MAX_LABEL_LENGTH = 28
 
 # The same as in the dashboard's stylesheet.
 _MOVE_COLOURS = {"cooperates": "#7fb2f0", "defects": "#f2a65a", "fails": "#4a5060"}
@@ -35,34 +31,19 @@ _SCORE_COLOURS = LinearSegmentedColormap.from_list("scores", ["#f7fbf5", "#3fa66
 _SERIES_COLOURS = [
     f"tab:{name}" for name in ["blue", "orange", "green", "red", "purple", "brown", "pink", "olive", "cyan"]
 ]
-_STYLE: Any = {
-    "text.parse_math": False,  # A name with dollar signs is text like any other.
-    "svg.fonttype": "none",
-    "svg.hashsalt": "parley",
-    "axes.formatter.limits": (-20, 20),  # No exponents.
-    "axes.formatter.useoffset": False,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.titlelocation": "left",
-    "axes.titleweight": "bold",
-    "legend.frameon": False,
-}
-_drawing = threading.Lock()  # Matplotlib's settings belong to the whole process.
 
 
 def draw(findings: Findings, plot: str, form: str) -> bytes:
     if plot not in PLOTS or form not in PLOT_FORMS:
         raise NotFound(f"The plots are {', '.join(PLOTS)}, and each comes as {' or '.join(PLOT_FORMS)}.")
-    picture = io.BytesIO()
-    with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        fonts = lettering(findings.names)
-        matplotlib.rcParams["font.family"] = [*fonts.families, "sans-serif"]
-        labelled = _labelled(findings, fonts.missing if form == "png" else frozenset())
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure(figsize=(7.5, 4.6), dpi=130, layout="constrained")
+
+    def make(labels: list[str]) -> Figure:
+        labelled, figure = copy.copy(findings), Figure(figsize=(7.5, 4.6), dpi=130, layout="constrained")
+        labelled.names = labels
         _PAINTERS[plot](labelled, figure, figure.add_subplot())
-        figure.savefig(picture, format=form, metadata={"Date": None})
-    return picture.getvalue()
+        return figure
+
+    return rendered(make, findings.names, form, "program")
 
 
 def bare_map(findings: Findings, show: str) -> bytes:
@@ -192,20 +173,6 @@ def _shares(history: Floats, groups: Sequence[Sequence[int]]) -> NDArray[np.floa
 
 def _group_label(findings: Findings, members: Sequence[int]) -> str:
     return findings.names[members[0] - 1] + (f" and {len(members) - 1:,} alike" if members[1:] else "")
-
-
-def _labelled(findings: Findings, missing: frozenset[str]) -> Findings:
-    """With labels for names. One that no font here can draw gives way to its line in the standings."""
-    labelled = copy.copy(findings)
-    labelled.names = [
-        _clipped(name) if missing.isdisjoint(name) else f"program {position}"
-        for position, name in enumerate(findings.names, 1)
-    ]
-    return labelled
-
-
-def _clipped(name: str) -> str:
-    return name if len(name) <= MAX_LABEL_LENGTH else name[: MAX_LABEL_LENGTH - 1] + "…"
 
 
 def _of(shown: int, all_there_are: int) -> str:

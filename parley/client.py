@@ -1,0 +1,105 @@
+"""A small client of Parley's API, for a notebook or a script."""
+
+import json
+import os
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+from tqdm.auto import tqdm
+
+from service.research import imports
+from service.results.records import Report
+from store.errors import ParleyError
+
+__all__ = ["Client", "ParleyError", "Report", "Study"]
+
+POLL_SECONDS = 1.0
+
+
+class Client:
+    """The token is the admin's, by default from `PARLEY_ADMIN_TOKEN`. A refusal raises `ParleyError`."""
+
+    def __init__(self, url: str = "http://127.0.0.1:8420", token: str | None = None) -> None:
+        if not (token := token or os.environ.get("PARLEY_ADMIN_TOKEN")):
+            raise ParleyError("Give a token, or set PARLEY_ADMIN_TOKEN. `parley token new NAME` makes one.")
+        self._http = httpx.Client(base_url=url, headers={"Authorization": f"Bearer {token}"}, timeout=600)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._http.close()
+
+    def create_study(self, name: str, **settings: Any) -> "Study":
+        return self.study(self.request("POST", "/api/studies", json={"name": name, **settings}).json()["id"])
+
+    def study(self, study_id: str) -> "Study":
+        state = self.request("GET", f"/api/studies/{study_id}").json()
+        return Study(self, state["id"], state["join_link"])
+
+    def request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        """For any route of `/api/openapi.json`. The options are those of httpx."""
+        try:
+            response = self._http.request(method, path, **options)
+        except httpx.TransportError as error:
+            raise ParleyError(f"Parley does not answer at {self._http.base_url}: {error}") from error
+        if not response.is_success:
+            is_ours = response.headers.get("Content-Type") == "application/json"
+            raise ParleyError(
+                response.json()["error"] if is_ours else f"The answer was {response.status_code}."
+            )
+        return response
+
+
+@dataclass(frozen=True)
+class Study:
+    client: Client
+    id: str
+    join_link: str
+
+    def add(self, questions: Iterable[str | Mapping[str, Any]], *, literal: bool = True) -> list[str]:
+        """Each is a text, or has `text` and any of `known`, `choices`, `context`, `label` and `columns`."""
+        rows = [{"text": each} if isinstance(each, str) else dict(each) for each in questions]
+        body = {"questions": rows, "literal": literal}
+        ids: list[str] = self.client.request("POST", self._path("/questions"), json=body).json()["ids"]
+        return ids
+
+    def add_file(self, path: str | Path, *, literal: bool = True) -> list[str]:
+        """Reads what `parley study import` does."""
+        batch = imports.from_file(Path(path).name, Path(path).read_bytes(), literal=literal)
+        return self.add(json.loads(json.dumps([asdict(each) for each in batch.questions], default=str)))
+
+    def wait(self, seconds: float | None = None, *, progress: bool = True) -> bool:
+        """Until no question is running, or for so many seconds. True if none is."""
+        began = time.monotonic()
+        with tqdm(unit=" questions", disable=not progress) as bar:
+            while True:
+                counts = self.client.request("GET", self._path()).json()["questions"]
+                running, bar.total = counts.get("running", 0), sum(counts.values())
+                bar.update(bar.total - running - bar.n)
+                if not running or (seconds is not None and time.monotonic() - began >= seconds):
+                    return not running
+                time.sleep(POLL_SECONDS)
+
+    def table(self, name: str = "questions") -> list[dict[str, Any]]:
+        """The rows of questions, trees, steps, turns, people or payments, ready for `pandas.DataFrame`."""
+        lines = self.client.request("GET", self._path(f"/export/{name}.jsonl")).content.splitlines()
+        return [json.loads(line) for line in lines]
+
+    def report(self, hourly_rate: float | None = None, by: str | None = None) -> Report:
+        found = self.client.request(
+            "GET", self._path("/report"), params={"hourly_rate": hourly_rate, "by": by}
+        )
+        return Report.model_validate_json(found.content)
+
+    def save_plot(self, path: str | Path, plot: str = "accuracy") -> None:
+        """`accuracy` or `cost`, in the format of the file's ending: .png, .svg or .pdf."""
+        picture = self.client.request("GET", self._path(f"/plots/{plot}{Path(path).suffix.lower()}"))
+        Path(path).write_bytes(picture.content)
+
+    def _path(self, rest: str = "") -> str:
+        return f"/api/studies/{self.id}{rest}"

@@ -1,0 +1,100 @@
+"""The commands that report on a study, and publish it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from service.results.records import Report
+
+
+def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 <= value <= 10**6:
+        raise click.BadParameter(f"{value:g} is not from 0 to a million.")
+    return value
+
+
+hourly_rate = click.option(
+    "--hourly-rate", type=float, callback=_finite, help="What an hour of people's costs."
+)
+
+
+@click.command()
+@click.argument("study", metavar="STUDY")
+@hourly_rate
+@click.option("--by", metavar="COLUMN", help="Break the accuracy down by an imported column.")
+@click.option(
+    "--plots",
+    metavar="FOLDER",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write the plots there, as PNG, SVG and PDF.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+def report(study: str, hourly_rate: float | None, by: str | None, plots: Path | None, as_json: bool) -> None:
+    """Print each condition's accuracy and cost, and compare them. STUDY may also be a study's archive."""
+    from parley.cluster import connected
+    from service.results import archive
+
+    if Path(study).is_file():
+        data, published = archive.read(Path(study))
+        hourly_rate = published if hourly_rate is None else hourly_rate
+    else:
+        with connected(workers=False) as context:
+            data = archive.of_study(context, study)
+    found = data.report(hourly_rate, by)
+    if plots:
+        _write_plots(found, plots)
+    if as_json:
+        click.echo(found.model_dump_json(indent=2))
+    else:
+        show(found)
+
+
+@click.command("archive")
+@click.argument("study_id", metavar="STUDY")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@hourly_rate
+def write_archive(study_id: str, file: Path, hourly_rate: float | None) -> None:
+    """Write one zip file to publish: the settings, every table but payments, and the report."""
+    from parley.cluster import connected
+    from service.results import archive
+    from store.drafts import draft
+    from store.errors import Conflict
+
+    if file.exists():
+        raise Conflict(f"{file} exists. Choose another name.")
+    with connected(workers=False) as context, draft(file) as opened:
+        archive.write(context, study_id, opened, hourly_rate)
+    click.echo(f"Wrote {file}. What people typed is in it as they typed it, so read it before you publish.")
+
+
+def show(found: "Report") -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    from parley.terminal.answers import printable
+    from service.results.wording import tables
+
+    console = Console(width=max(Console().width, 120))
+    for title, (header, *rows) in tables(found).items():
+        columns = (
+            Column(Text(printable(name)), justify="right" if n else "left") for n, name in enumerate(header)
+        )
+        table = Table(*columns, box=None, pad_edge=False)
+        for row in rows:
+            table.add_row(*(Text(printable(cell)) for cell in row))
+        console.print(Text(printable(title), style="bold"), table, "")
+
+
+def _write_plots(found: "Report", folder: Path) -> None:
+    from service.results import plots
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for plot in plots.PLOTS:
+        for form in plots.FORMS:
+            (folder / f"{plot}.{form}").write_bytes(plots.draw(found, plot, form))
+
+
+COMMANDS = [report, write_archive]

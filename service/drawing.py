@@ -1,0 +1,49 @@
+"""Turns a Matplotlib figure with users' names in it into a file, in the project's one style."""
+
+import io
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from service.lettering import lettering
+
+MAX_LABEL_LENGTH = 28
+
+_STYLE: Any = {
+    "text.parse_math": False,  # A name with dollar signs is text like any other.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "parley",
+    "pdf.fonttype": 42,  # Journals refuse the default kind.
+    "axes.formatter.limits": (-20, 20),  # No exponents.
+    "axes.formatter.useoffset": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "legend.frameon": False,
+}
+_drawing = threading.Lock()  # Matplotlib's settings belong to the whole process.
+
+
+def rendered(make: Callable[[list[str]], Figure], names: Sequence[str], form: str, noun: str) -> bytes:
+    """`make` gets a label for each name. One that no font can draw gives way to `noun` and its number."""
+    picture = io.BytesIO()
+    with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        fonts = lettering(names)
+        matplotlib.rcParams["font.family"] = [*fonts.families, "sans-serif"]
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        labels = [
+            _clipped(name) if form == "svg" or fonts.missing.isdisjoint(name) else f"{noun} {number}"
+            for number, name in enumerate(names, 1)
+        ]
+        undated = {"CreationDate" if form == "pdf" else "Date": None}
+        make(labels).savefig(picture, format=form, metadata=undated)
+    return picture.getvalue()
+
+
+def _clipped(name: str) -> str:
+    return name if len(name) <= MAX_LABEL_LENGTH else name[: MAX_LABEL_LENGTH - 1] + "…"
