@@ -1,15 +1,20 @@
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from hch.tasks import TASKS
 from hch.tasks.catalogue import MAX_SIZE, MIN_SIZE
+from parley.terminal import results
 from store.studies.settings import MAX_ANSWERS_PER_TURN, StudySettings
 
 if TYPE_CHECKING:
+    from parley.rehearsal.forecast import Forecast
     from parley.rehearsal.run import Outcome, Plan
 
 MAX_PARTICIPANTS = 500
@@ -31,8 +36,38 @@ def _chance(ctx: click.Context, param: click.Parameter, value: float) -> float:
     return value
 
 
+def _difference(ctx: click.Context, param: click.Parameter, value: float) -> float:
+    if not 0.005 <= value < 1:
+        raise click.BadParameter(f"{value:g} is not from 0.005 to under 1. Write 10 points as 0.1.")
+    return value
+
+
+def _tasks_or_file(
+    ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
+) -> tuple[str, ...] | Path:
+    if len(given) == 1 and Path(given[0]).suffix:
+        click.Path(exists=True, dir_okay=False).convert(given[0], param, ctx)
+        return Path(given[0])
+    return tuple(click.Choice(TASKS, case_sensitive=False).convert(each, param, ctx) for each in given)
+
+
+def _refuse_options(names: Iterable[str], why: str) -> None:
+    ctx = click.get_current_context()
+    for name in names:
+        if ctx.get_parameter_source(name) is not ParameterSource.DEFAULT:
+            raise click.UsageError(f"--{name.replace('_', '-')} {why}.")
+
+
 @click.command(context_settings={"show_default": True})
-@click.argument("tasks", metavar="[TASK]...", nargs=-1, type=click.Choice(TASKS, case_sensitive=False))
+@click.argument("tasks", metavar="[TASK]... | STUDY_FILE", nargs=-1, callback=_tasks_or_file)
+@click.option("--crowd", metavar="FILE.py:FUNCTION", help="Who answers in your own study, or language-model.")
+@results.hourly_rate
+@click.option(
+    "--seconds-per-turn", default=30, type=click.IntRange(1, 86_400), help="A person's, for the cost."
+)
+@click.option(
+    "--difference", default=0.1, callback=_difference, help="The one in accuracy that you want to find."
+)
 @click.option("--size", default=16, type=click.IntRange(MIN_SIZE, MAX_SIZE), help="The size of an instance.")
 @click.option("--questions", default=3, type=click.IntRange(1, MAX_QUESTIONS), help="Instances of each task.")
 @click.option("--participants", default=5, type=click.IntRange(1, MAX_PARTICIPANTS), help="How many at once.")
@@ -61,7 +96,11 @@ def _chance(ctx: click.Context, param: click.Parameter, value: float) -> float:
 @click.option("--seed", default=0, help="Chooses the instances.")
 @click.option("--json", "as_json", is_flag=True, help="Print the outcomes as JSON.")
 def command(
-    tasks: tuple[str, ...],
+    tasks: tuple[str, ...] | Path,
+    crowd: str | None,
+    hourly_rate: float | None,
+    seconds_per_turn: int,
+    difference: float,
     size: int,
     questions: int,
     participants: int,
@@ -78,12 +117,30 @@ def command(
     """Run a study with scripted participants, to size it before paying anyone.
 
     Each TASK gets a study of its own: wildcard, assignments, permutation, shortest-path or union-find. By
-    default, all five.
+    default, all five. Or give your own study's file, and a --crowd for it.
     """
     from parley.rehearsal.run import Plan
     from parley.rehearsal.scripted import Habits
 
     habits = Habits(think, error_rate, dropout_rate, rewording_rate, away_rate, offline_rate)
+    if isinstance(tasks, Path):
+        from parley.rehearsal import own_study
+
+        not_here = ("size", "questions", "error_rate", "rewording_rate", *settings)
+        _refuse_options(not_here, "is for the five tasks. Your study's file and its crowd decide that")
+        plan, habits = own_study.read(tasks, crowd, habits)
+        found = own_study.rehearse(
+            plan,
+            habits,
+            participants,
+            seed,
+            per_turn=seconds_per_turn,
+            rate=hourly_rate,
+            difference=difference,
+        )
+        _print_forecast(found, as_json)
+        return
+    _refuse_options(("crowd", "hourly_rate", "seconds_per_turn", "difference"), "needs a study's file")
     plans = [
         Plan(
             task,
@@ -153,3 +210,16 @@ def _print(outcomes: "list[Outcome]") -> None:
                 f"{each.contested_turns:,} of {each.settled_turns:,} turns contested."
             )
     click.echo("These participants were scripted. People are slower, and word one question in many ways.")
+
+
+def _print_forecast(found: "Forecast", as_json: bool) -> None:
+    from parley.rehearsal.forecast import in_words
+    from parley.terminal.answers import printable
+
+    if as_json:
+        click.echo(found.model_dump_json(indent=2))
+        return
+    results.show(found.report)
+    for line in in_words(found):
+        click.echo(printable(line))
+    click.echo("This crowd was scripted. Its accuracy and its minutes say nothing about people.")

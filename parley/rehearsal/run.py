@@ -62,12 +62,8 @@ def rehearse(
     study_id = studies.create(context, plan.settings).id
     start = time.monotonic()
     ids = questions.add(context, study_id, [NewQuestion(each.question, each.answer) for each in drawn])
-    try:
-        with Crowd(context, url, study_id, plan.participants, plan.habits, plan.seed) as crowd:
-            _see_through(context, study_id, crowd, lambda left, turns: show(len(ids) - left, turns))
-    except BaseException:
-        studies.pause(context, study_id)
-        raise
+    crowd = Crowd(context, url, study_id, plan.participants, plan.habits, plan.seed)
+    worked(context, study_id, crowd, lambda left, turns: show(len(ids) - left, turns))
     seconds = time.monotonic() - start
     progress = patiently(lambda: figures.progress(context.db, study_id))
     work = patiently(lambda: people.figures(context, study_id))
@@ -89,6 +85,18 @@ def rehearse(
         late_answers=sum(member.late for member in crowd.members),
         seconds=seconds,
     )
+
+
+def worked(
+    context: Context, study_id: str, crowd: Crowd, show: Callable[[int, int], None] = lambda left, turns: None
+) -> None:
+    """Until no question is running. A study that is cut short is paused."""
+    try:
+        with crowd:
+            _see_through(context, study_id, crowd, show)
+    except BaseException:
+        studies.pause(context, study_id)
+        raise
 
 
 def _see_through(context: Context, study_id: str, crowd: Crowd, show: Callable[[int, int], None]) -> None:

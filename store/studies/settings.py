@@ -111,7 +111,10 @@ class StudySettings(BaseModel):
 
     def under(self, condition: str | None) -> "StudySettings":
         found = next((each for each in self.conditions if each.name == condition), None)
-        return StudySettings.model_validate(found.applied_to(self.model_dump())) if found else self
+        if found is None:
+            return self
+        ours = self.model_dump(include=set(StudySettings.model_fields))  # A study's file has more.
+        return StudySettings.model_validate(found.applied_to(ours))
 
     @model_validator(mode="after")
     def _check_conditions(self) -> Self:

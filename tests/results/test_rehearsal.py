@@ -13,7 +13,10 @@ from store.errors import Refused
 from tests.imitation.chat_server import serving
 
 ROWS = [
-    {"question": f"A crate (no. {n}) holds {n} jars. How many do two hold?", "answer": f"How many? ** 2 * {n}\n#### {2 * n}"}
+    {
+        "question": f"A crate (no. {n}) holds {n} jars. How many do two hold?",
+        "answer": f"How many? ** 2 * {n}\n#### {2 * n}",
+    }
     for n in range(12)
 ]
 
@@ -59,4 +62,7 @@ def test_a_language_model_can_play_the_crowd(study):
         server.script = lambda *_: "reply #1"
         study.write_text(study.read_text() + f'[learner]\nllm_url = "{server.url}"\nllm_model = "mock"\n')
         script = own_study.read(study, "language-model", Habits())[1].script
-        assert [script([screen], "commands") for screen in ("@0: Echo #1", "None")] == ["reply #1", "reply I do not know."]
+        assert [script([screen], "commands") for screen in ("@0: Echo #1", "None")] == [
+            "reply #1",
+            "reply I do not know.",
+        ]
