@@ -116,6 +116,14 @@ def test_a_tie_goes_to_more_people_one_at_a_time(context):
     assert votes.figures(context.db, lab.id) == votes.Figures(turns=2, answers=7, contested=1)
 
 
+@pytest.mark.parametrize("answers", ["11", "121", "1232", "12344", "12345"])
+def test_both_options_together(context, answers):
+    lab = Lab(context, answers_per_turn=3, stop_early=True, extra_answers_on_tie=2)
+    question = lab.ask("Which?")
+    reply(lab, *answers)
+    assert (lab.question(question).answer, lab.claim("gus")) == (answers[-1].replace("5", "3"), None)
+
+
 def test_changing_the_options_reaches_open_turns(context):
     lab = Lab(context, answers_per_turn=3, extra_answers_on_tie=1)
     tied = lab.ask("Tied?")
