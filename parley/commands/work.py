@@ -18,10 +18,8 @@ def command(study_id: str, name: str, participant_id: str | None) -> None:
 
     with connected() as context:
         me = people.get(context, participant_id) if participant_id else people.add(context, study_id, name)
-        settings = studies.get(context, me.study).settings
-        say(f"You are participant {me.id} in {settings.name}. /help explains the commands.", err=True)
-        if settings.instructions:
-            say(settings.instructions)
-        desk = Desk(context, me.id, Keyboard() if sys.stdin.isatty() else Pipe())
+        study = studies.get(context, me.study)
+        say(f"You are participant {me.id} in {study.settings.name}. /help explains the commands.", err=True)
+        desk = Desk(context, study, me.id, Keyboard() if sys.stdin.isatty() else Pipe())
         desk.work()
         say(f"Turns answered: {desk.answered}.", err=True)

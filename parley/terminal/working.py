@@ -18,7 +18,7 @@ from service.crowd.reading import read
 from service.studies import claims
 from store.database import StoreAway, StoreFailure
 from store.errors import Conflict, Refused
-from store.studies.records import Claim, Flag
+from store.studies.records import Claim, Flag, Study
 
 T = TypeVar("T")
 
@@ -49,13 +49,16 @@ def _insist(request: Callable[[], T]) -> T:
 class Desk:
     """One participant, taking turns until their input ends."""
 
-    def __init__(self, context: Context, participant_id: str, typist: Typist) -> None:
+    def __init__(self, context: Context, study: Study, participant_id: str, typist: Typist) -> None:
         self.answered = 0
         self._who = (context, participant_id)
         self._typist = typist
         self._renewed = 0.0
+        self._study, self._instructions = study, ""
 
     def work(self) -> None:
+        if not self._study.settings.conditions:
+            self._instruct(self._study)
         with suppress(EOFError, KeyboardInterrupt):
             while True:
                 self._take(self._wait_for_turn())
@@ -70,7 +73,14 @@ class Desk:
                 say("Waiting for a turn. Ctrl-C stops.", dim=True)
         return claim
 
+    def _instruct(self, study: Study) -> None:
+        """Each condition may have instructions of its own, so they are said whenever they change."""
+        if study.settings.instructions not in ("", self._instructions):
+            say(study.settings.instructions)
+        self._instructions = study.settings.instructions
+
     def _take(self, claim: Claim) -> None:
+        self._instruct(self._study.at(claim.place))
         click.echo(layout(read(claim.transcript, claim.form, claim.place), claim.form.kind))
         self._renewed, kept = time.monotonic(), ""
         while True:

@@ -8,7 +8,7 @@ from service.context import Context
 from service.crowd import enrolment, places
 from service.studies import people
 from store.crowd import workload
-from store.crowd.enrolments import Enrolment
+from store.crowd.enrolments import Enrolment, Referral
 from store.database import Document
 from store.studies.records import Figures
 
@@ -27,12 +27,14 @@ def rows(context: Context, study_id: str) -> Iterator[Document]:
     for person in sorted(people.listed(context, study_id), key=lambda each: (each.joined, each.id)):
         theirs = enrolments.get(person.id) or Enrolment(id=person.id)
         figures = _by_stint(context, theirs) if theirs.earlier else [work.get(person.id, Figures())]
+        ids = {} if person.id in enrolments else dict.fromkeys(asdict(Referral()))
         for number, (stint, done) in enumerate(zip(theirs.stints, figures, strict=True), 1):
             arrived = stint.arrived or stint.consented or stint.started or person.joined
             seen = places.last_seen(person, theirs) if stint is theirs and not stint.finished else stint.seen
             left = max(filter(None, (arrived, stint.finished, seen)))
-            time = {"minutes": done.seconds / 60, "minutes_in_all": (left - arrived).total_seconds() / 60}
-            yield vars(stint) | vars(person) | asdict(done) | time | {"stint": number, "arrived": arrived}
+            in_all = (left - arrived).total_seconds() / 60
+            time = {"minutes": done.seconds / 60, "minutes_in_all": in_all, "arrived": arrived}
+            yield vars(stint) | ids | vars(person) | asdict(done) | time | {"stint": number}
 
 
 def _by_stint(context: Context, theirs: Enrolment) -> Iterator[Figures]:

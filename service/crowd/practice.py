@@ -125,9 +125,9 @@ class Stage:
     form: Form = _ANY_TEXT
 
 
-def course(*settings: StudySettings) -> list[Exercise]:
-    """The exercises for somebody who may work under any of these settings."""
-    kinds = set(map(has_escapes, settings))
+def course(settings: StudySettings) -> list[Exercise]:
+    """The exercises of a study, which cover all of its conditions."""
+    kinds = set(map(has_escapes, settings.by_condition.values()))
     return [each for each in EXERCISES if each.splits in kinds]
 
 

@@ -9,7 +9,8 @@ ASKED = ["view #0", "ask What does #1 cost?\nask What does #2 cost?"]
 
 
 def course(agents):
-    return practice.course(*(StudySettings(name="Any", agent=each) for each in agents))
+    conditions = [{"name": str(n), "agent": each} for n, each in enumerate(agents)] if agents[1:] else []
+    return practice.course(StudySettings(name="Any", agent=agents[0], conditions=conditions))
 
 
 def replay(commands, agents=("HCH(Human)",)):

@@ -3,9 +3,11 @@
 import itertools
 import json
 import re
+from collections import Counter
 from random import Random
 
 import pytest
+from flask import g, request, request_finished, request_started
 
 from hch import HCH, StatelessAgent, parse_message
 from hch.tasks import TASKS, instance
@@ -55,9 +57,32 @@ def test_overseers_who_reword_everything_understand_one_another(task):
         assert varied != usual
 
 
+@pytest.fixture
+def under_lease(_app, context, monkeypatch):
+    """Counts each person's seconds from the requests alone, for leases of one second that nobody renews.
+
+    The ledger's clock stands still in a request, so that the count is exact however busy the machine is.
+    """
+    clock, still, claimed, seconds = context.db.now, [], {}, Counter()
+    monkeypatch.setattr(context.db, "now", lambda: next(iter(still), None) or clock())
+
+    def start(_app):
+        still.append(clock())
+
+    def finish(_app, response):
+        now, claim_id = still.pop(), (request.view_args or {}).get("claim_id")
+        if request.path == "/api/claims" and response.status_code == 200:
+            claimed.setdefault(response.json["id"], now)
+        elif claim_id in claimed:
+            seconds[g.identity.subject] += min((now - claimed.pop(claim_id)).total_seconds(), 1)
+
+    with request_started.connected_to(start, _app), request_finished.connected_to(finish, _app):
+        yield seconds
+
+
 @pytest.mark.slow
-def test_with_a_wayward_crowd_the_answers_the_payments_and_the_live_page_equal_its_own_count(
-    context, new_lab, site, client
+def test_with_a_wayward_crowd_the_answers_the_payments_and_the_live_page_equal_another_count(
+    context, new_lab, site, client, under_lease
 ):
     lab = new_lab(lease_seconds=1, answers_per_turn=3, memo=False)
     problems = [instance("wildcard", 2, seed) for seed in range(6)]
@@ -84,12 +109,12 @@ def test_with_a_wayward_crowd_the_answers_the_payments_and_the_live_page_equal_i
     paid = {row["participant"]: row for row in table("payments")}
     assert set(paid) == set(crowd.ids.values())
     for member, participant_id in crowd.ids.items():
-        row, requests = paid[participant_id], member.request_seconds
+        row = paid[participant_id]
         assert row["answered"] == len(member.acknowledged)
-        assert 60 * row["minutes"] == pytest.approx(member.seconds, abs=requests + 0.1)
+        assert 60 * row["minutes"] == pytest.approx(under_lease[participant_id], abs=0.1)
 
     live = re.sub(r"\s*<[^>]*>\s*", " ", client.get(f"/studies/{lab.id}").text)
     shown = dict(re.findall(r"(Answered|Accuracy|Open turns|Human minutes) +([\d.]+)", live))
-    minutes = sum(row["minutes"] for row in paid.values())
+    minutes = under_lease.total() / 60
     assert float(shown.pop("Human minutes")) == pytest.approx(minutes, abs=0.06)
     assert shown == {"Answered": "6", "Accuracy": "100", "Open turns": "0"}
