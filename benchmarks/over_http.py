@@ -101,16 +101,16 @@ class Participant:
         self._headers = {"Authorization": f"Bearer {admission['token']}", "Content-Type": "application/json"}
         self._used = 0.0
 
-    def take_turn(
-        self, policy: Policy, think: float, stop: threading.Event, pause: float = 0.05
-    ) -> Turn | None:
+    def take_turn(self, policy: Policy, think: float, stop: threading.Event, pause: float = 0) -> Turn | None:
+        """With no work it waits for `pause`, or else ever longer, from 20 ms to a second."""
+        waited = 0.01
         while not stop.is_set():
             claimed, claim_seconds = self._post("/api/claims", {})
             if claimed:
                 time.sleep(think)
                 body = {"command": policy(claimed["transcript"])}
                 return Turn(claim_seconds, self._post(f"/api/claims/{claimed['id']}", body)[1])
-            stop.wait(pause)
+            stop.wait(pause or (waited := min(2 * waited, 1)))
         return None
 
     def _post(self, path: str, body: object) -> tuple[Any, float]:

@@ -17,7 +17,7 @@ from service.context import Context
 from service.studies import gold, settling
 from service.studies.texts import check_text
 from store.crowd import bars, seats
-from store.database import Database, new_id
+from store.database import Database, Document, new_id
 from store.errors import Conflict, Forbidden, NotFound, ParleyError, Refused
 from store.studies import assignment, claims, people, turns, values
 from store.studies.assignment import Among
@@ -54,11 +54,10 @@ def offer(context: Context, visit: Visit, among: Among) -> Claim | None:
         if not (condition := visit.person.condition or seats.seat(db, study, person)):
             return None
         study = study.under(condition)
-    turn = _take_next(db, study, person, among)
-    if turn is None and among != "own" and expire(context):
-        turn = _take_next(db, study, person, among)
+    choices = assignment.choices(db, study, person, among)[0 if visit.has_kept_turn else 1 :]
+    turn = _take_next(db, study, person, choices, may_be_gold=among != "own")
     if turn is None or not (hold := turn.hold_of(person)):
-        return held(db, people.visit(db, person))  # Another tab of theirs may just have claimed.
+        return held(db, replace(visit, held=turns.held_by(db, person)))  # Another tab may just have claimed.
     if (seconds := study.at(turn.place).settings.lease_seconds) != study.settings.lease_seconds:
         turns.extend(db, turn.id, hold.claim, hold.seen, seconds)
         hold = replace(hold, until=hold.seen + timedelta(seconds=seconds))
@@ -128,12 +127,10 @@ def release(context: Context, participant_id: str) -> None:
         _end(context.db, turn.id, hold)
 
 
-def expire(context: Context) -> int:
+def expire(context: Context) -> None:
     """Free the turns whose leases have run out."""
-    expired = list(turns.expired_holds(context.db))
-    for turn_id, hold in expired:
+    for turn_id, hold in turns.expired_holds(context.db):
         _end(context.db, turn_id, hold)
-    return len(expired)
 
 
 @dataclass
@@ -219,10 +216,11 @@ def _admit(visit: Visit) -> Visit:
     return visit
 
 
-def _take_next(db: Database, study: Study, participant_id: str, among: Among) -> StoredTurn | None:
+def _take_next(
+    db: Database, study: Study, participant_id: str, choices: list[Document], *, may_be_gold: bool
+) -> StoredTurn | None:
     """Gold is only given in the place of real work, so that it neither stands out nor fills idle time."""
-    hold, choices = _new_hold(db, study, participant_id), assignment.choices(db, study, participant_id, among)
-    gold_id = among != "own" and gold.deal(db, study, participant_id)
+    hold, gold_id = _new_hold(db, study, participant_id), may_be_gold and gold.deal(db, study, participant_id)
     if gold_id and any(assignment.any_turn(db, each) for each in choices):
         choices.insert(0, assignment.just(db, gold_id, participant_id, 1))
     while turn := next(filter(None, (turns.take(db, each, hold) for each in choices)), None):

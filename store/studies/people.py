@@ -17,16 +17,21 @@ from store.writes import insert_new, joined, read, unjournalled
 PRESENT_SECONDS = 60
 NOTED_EVERY_SECONDS = 10
 
+_KEPT = joined(TURNS, "kept", "_id", "keepers")
+_KEPT["$lookup"]["pipeline"] = [{"$match": {"state": "open"}}, {"$limit": 1}, {"$project": {"_id": 1}}]
+
 
 @dataclass(frozen=True)
 class Visit:
-    """A request that names a claim gets that, if it is theirs. Any other gets their enrolment."""
+    """A request that names a claim gets that, if it is theirs. Any other gets their enrolment, and
+    whether an open turn is kept for them."""
 
     person: Participant
     study: Study
     enrolment: Enrolment
     held: turns.StoredTurn | None
     claim: StoredClaim | None
+    has_kept_turn: bool
 
 
 def add(db: Database, participant_id: str, study_id: str, name: str) -> Participant:
@@ -65,7 +70,9 @@ def visit(db: Database, participant_id: str, claim_id: str | None = None) -> Vis
         {"$set": {"claim": {"$literal": claim_id}}},
     ]
     stages += [joined(STUDIES, "in", "study"), joined(TURNS, "held", "_id", "holds.participant")]
-    stages += [joined(CLAIMS, "claim", "claim") if claim_id else joined(ENROLMENTS, "enrolment", "_id")]
+    stages += (
+        [joined(CLAIMS, "claim", "claim")] if claim_id else [joined(ENROLMENTS, "enrolment", "_id"), _KEPT]
+    )
     found = next((each for each in db[PARTICIPANTS].aggregate(stages) if each["in"]), None)
     person = _found(found, participant_id)
     assert found is not None
@@ -75,7 +82,14 @@ def visit(db: Database, participant_id: str, claim_id: str | None = None) -> Vis
     claims = (read(StoredClaim, each) for each in found["claim"] or () if each["participant"] == person.id)
     [enrolment] = found.get("enrolment") or [{"_id": person.id}]
     held = next(map(turns.as_turn, found["held"]), None)
-    return Visit(person, as_study(found["in"][0]), as_enrolment(enrolment), held, next(claims, None))
+    return Visit(
+        person,
+        as_study(found["in"][0]),
+        as_enrolment(enrolment),
+        held,
+        next(claims, None),
+        bool(found.get("kept")),
+    )
 
 
 def change(db: Database, participant_id: str, **fields: object) -> Participant:
