@@ -1,8 +1,9 @@
 """The queues, and which of them share a worker. Short work never waits behind bulk work."""
 
-import os
 from dataclasses import dataclass
 from enum import StrEnum
+
+from broker_config.settings import cores
 
 
 class Queue(StrEnum):
@@ -25,14 +26,10 @@ class Pool:
     niceness: int = 0
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 POOLS = (
-    Pool("humans", (Queue.HUMANS,), max(2, _cores() // 2)),
-    Pool("asks", (Queue.ASKS,), _cores(), niceness=10),
+    Pool("humans", (Queue.HUMANS,), max(2, cores() // 2)),
+    Pool("asks", (Queue.ASKS,), cores(), niceness=10),
     Pool("learners", (Queue.LEARNERS, Queue.TRAINING), 2, niceness=5),
     Pool("hosting", (Queue.PRACTICE, Queue.TOURNAMENTS), 2),
-    Pool("pairings", (Queue.PAIRINGS,), _cores(), niceness=10),
+    Pool("pairings", (Queue.PAIRINGS,), cores(), niceness=10),
 )
