@@ -8,6 +8,7 @@ import json
 import statistics
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import combinations_with_replacement
 from pathlib import Path
 
@@ -108,12 +109,11 @@ def main(record: bool, quick: bool) -> None:
         report.add(
             "matches without chance that score the same", f"{equal} of {len(found)}", "all", found == expected
         )
-        loops = (lambda: ours(programs), lambda: theirs(list(EVERY)))
-        compare(
-            report,
-            "each match once, in one process",
-            *(seconds(each, time.process_time, 5) for each in loops),
-        )
+        for what, names in (("those matches", list(CERTAIN)), ("the matches of all", list(EVERY))):
+            loops = partial(ours, {name: programs[name] for name in names}), partial(theirs, names)
+            compare(
+                report, f"{what}, in one process", *(seconds(each, time.process_time, 5) for each in loops)
+            )
         if not quick:
             whole_tournaments(report, programs)
 

@@ -4,7 +4,9 @@ import statistics
 import time
 from collections import Counter
 from collections.abc import Callable
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
+from multiprocessing import get_context
+from pathlib import Path
 
 import click
 
@@ -57,21 +59,26 @@ def cheap_fields(cluster: RunningCluster, report: Report, small: int, large: int
     return done["id"]
 
 
+def plain_loop(folder: Path, part: int = 0, parts: int = 1) -> Counter:
+    programs, payoffs, totals = read_programs([folder]).programs, Payoffs(), Counter()
+    for a, b in islice(combinations_with_replacement(programs, 2), part, None, parts):
+        match = play_match(programs[a], programs[b])
+        for name, score in zip((a, b), payoffs.score(match.a.move, match.b.move), strict=True):
+            totals[name] += score / 2 if a == b else score
+    return totals
+
+
 def hungry_field(cluster: RunningCluster, report: Report, size: int) -> None:
-    folder, totals = write_field(cluster, HUNGRY, size), Counter()
-
-    def plain_loop() -> None:
-        programs, payoffs = read_programs([folder]).programs, Payoffs()
-        for a, b in combinations_with_replacement(programs, 2):
-            match = play_match(programs[a], programs[b])
-            for name, score in zip((a, b), payoffs.score(match.a.move, match.b.move), strict=True):
-                totals[name] += score / 2 if a == b else score
-
-    alone = seconds_for(plain_loop)
+    folder, totals = write_field(cluster, HUNGRY, size), {}
+    alone = seconds_for(lambda: totals.update(plain_loop(folder)))
     done, seconds = run_field(cluster, folder)
-    assert {line["name"]: line["score"] for line in done["standings"]} == dict(totals)
+    assert {line["name"]: line["score"] for line in done["standings"]} == totals
     figure = f"{alone / seconds:.2f} ({alone:.1f} s over {seconds:.1f} s)"
     report.add(f"{size} hungry programs, over a plain loop", figure, "1.8", alone / seconds >= 1.8)
+    with get_context("spawn").Pool(2) as pool:
+        pool.map(plain_loop, [write_field(cluster, CHEAP, 1)] * 2)  # So that both have started.
+        split = seconds_for(lambda: pool.starmap(plain_loop, [(folder, part, 22) for part in range(22)], 1))
+    report.add("that loop in two processes, over one", f"{alone / split:.2f} ({split:.1f} s)")
 
 
 def pages(cluster: RunningCluster, report: Report, small_id: str, large_id: str) -> None:
