@@ -7,12 +7,13 @@ from pathlib import Path
 from sysconfig import get_config_var
 
 from Cython.Build import cythonize
-from Cython.Compiler.Errors import CompileError
+from Cython.Compiler import Errors
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 BUILD = runpy.run_path(str(Path("scheme/build.py").resolve()))
+Errors.LEVEL = 2  # Below that, Cython warns of each function that a .pxd declares inline.
 JOBS = min(os.cpu_count() or 1, 8)
 
 # Without contraction, a * b + c is rounded twice on every processor, as Python rounds it.
@@ -22,6 +23,10 @@ DIRECTIVES = {"language_level": 3, "auto_pickle": False, "binding": False, "alwa
 
 # These modules take C types from their annotations too. In the others, the .pxd alone gives them.
 ANNOTATED = ("control", "derived", "folds", "lists", "numbers", "simulation", "text")
+
+# These run at every step. They use no index that is negative or out of range, and divide no negative number.
+INNERMOST = tuple(f"scheme.core.{name}" for name in ("data", "environment", "machine", "meter", "operations"))
+UNCHECKED = {"boundscheck": False, "wraparound": False, "cdivision": True}
 
 
 def extension(declarations: Path) -> Extension:
@@ -39,7 +44,7 @@ class BuildIfPossible(build_ext):
             earlier.unlink(missing_ok=True)
         try:
             super().run()
-        except (BaseError, CCompilerError, CompileError) as error:
+        except (BaseError, CCompilerError, Errors.CompileError) as error:
             self.warn(f"The Scheme evaluator could not be compiled, so it will be slow: {error}")
             self.extensions = []
         else:
@@ -49,12 +54,13 @@ class BuildIfPossible(build_ext):
         self._try_the_compiler()
         for each in self.extensions:
             directives = DIRECTIVES | {"annotation_typing": each.name.endswith(ANNOTATED)}
+            directives |= UNCHECKED if each.name in INNERMOST else {}
             (in_c,) = cythonize(each, build_dir="build/cython", compiler_directives=directives, quiet=True)
             each.sources = in_c.sources
         super().build_extensions()
 
     def build_extension(self, ext: Extension) -> None:
-        if FLAGS and ext.name in ("scheme.core.machine", "scheme.core.environment"):
+        if FLAGS and ext.name in INNERMOST:
             ext.extra_compile_args = [*FLAGS, ALWAYS_INLINE]
             with suppress(CCompilerError):  # A compiler may refuse this, and it only adds speed.
                 return super().build_extension(ext)

@@ -54,7 +54,7 @@ def compare(report: Report, program: Path, runs: int) -> float:
         sys.exit(f"{program.stem}: we give {value}, and Gambit gives {their_value}.")
     ratio = seconds / their_seconds
     detail = f"{seconds:.3f} s / {their_seconds:.3f} s, {fuel / seconds / 1e6:.0f} million fuel/s"
-    report.add(program.stem, f"{ratio:.2f} ({detail})")
+    report.add(program.stem, f"{ratio:.2f} ({detail})", "at most 1.3", ratio <= 1.3)
     return ratio
 
 
@@ -72,7 +72,7 @@ def main() -> None:
         sys.exit("This needs Gambit's gsi. On Debian and Ubuntu, that is the package gambc.")
     with Report(f"The {'compiled' if COMPILED else 'plain'} evaluator's CPU time over Gambit's") as report:
         mean = statistics.geometric_mean([compare(report, program, runs) for program in PROGRAMS])
-        report.add("geometric mean", f"{mean:.2f}", "at most 1.5", mean <= 1.5)
+        report.add("geometric mean", f"{mean:.2f}", "at most 0.9", mean <= 0.9)
         for a, b in (("cooperate", "defect"), ("tit-for-tat", "dbot")):
             report.add(f"a match of {a} and {b}", f"{match_microseconds(a, b):.1f} µs")
 

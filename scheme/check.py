@@ -128,8 +128,8 @@ def _wrong_shape(node: object, language: int) -> str | None:
             node = defined.pop(node.name.key)
         else:
             break
-    if type(node) is Constant and not isinstance(node.value, Procedure):
-        return f"this is the constant {show(node.value)}, not a procedure"
+    if type(node) is Constant and not isinstance(node.datum, Procedure):
+        return f"this is the constant {show(node.datum)}, not a procedure"
     if type(node) is Lambda and not node.signature.accepts(argument_count(node.signature, language)):
         return f"this procedure takes {node.signature.least} arguments"
     return None

@@ -118,11 +118,11 @@ def _as_agent(m: Machine, source: Any) -> _Agent | None:
     if _is_modal(source):
         return _Agent(source, _Parser(expander, expander.items(source, 3, 4)[1:], 0).formula)
     code = Analyser().analyse(expansion)
-    if type(code) is not Lambda or type(code.body) is not Constant or code.body.value not in (_C, _D):
+    if type(code) is not Lambda or type(code.body) is not Constant or code.body.datum not in (_C, _D):
         return None
     if not code.signature.accepts(argument_count(code.signature, m.language)):
         return None
-    return _Agent(source, _SIMPLE["cooperate" if code.body.value is _C else "defect"].formula)
+    return _Agent(source, _SIMPLE["cooperate" if code.body.datum is _C else "defect"].formula)
 
 
 def _is_short(source: Any) -> bool:

@@ -55,7 +55,7 @@ cdef class Analyser:
     @cython.locals(node=Node)
     cdef Node _sequence(self, Py_ssize_t count)
 
-    @cython.locals(variable=Global, primitive=Primitive, code=Lambda, operands=list)
+    @cython.locals(code=Lambda, operands=list)
     cdef Node _call(self, Py_ssize_t count)
 
     @cython.locals(places=list, here=Scope, there=Scope)
@@ -67,6 +67,9 @@ cdef class Analyser:
     @cython.locals(places=list, last=Py_ssize_t, index=Py_ssize_t)
     cdef Node _leave(self, Scope scope, Node body)
 
+
+@cython.locals(variable=Global, primitive=Primitive)
+cdef Primitive _with_operation(operator, Py_ssize_t count)
 
 @cython.locals(pair=Pair, name=Symbol, keyword=Keyword)
 cdef _keyword(form)

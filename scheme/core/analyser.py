@@ -168,15 +168,12 @@ class Analyser:
 
     def _call(self, count: int) -> Node:
         operator = self.nodes[-count - 1]
-        if type(operator) is Global and 1 <= count <= 2:
-            variable = operator
-            if type(variable.name.standard) is Primitive:
-                primitive = variable.name.standard
-                if primitive.operation is not None and primitive.declared.accepts(count):
-                    right = self._pop() if count == 2 else None
-                    left = self._pop()
-                    self._pop()
-                    return Shortcut(variable.name, primitive.operation, left, right)
+        if 1 <= count <= 2 and (primitive := _with_operation(operator, count)) is not None:
+            right = self._pop() if count == 2 else None
+            left = self._pop()
+            return Shortcut(
+                self._pop(), operator.name.bit if type(operator) is Global else 0, primitive, left, right
+            )
         operands = [self._pop() for _ in range(count)]
         operands.reverse()
         if type(operator) is Lambda:
@@ -217,6 +214,20 @@ class Analyser:
         for index in range(last, -1, -1):  # The call and its lambda cost 2 at first, and entering it 1.
             body = Then(2 if index == 0 else 0, self._pop(), scope.start + index, int(index == last), body)
         return body
+
+
+def _with_operation(operator: Any, count: int) -> Primitive | None:
+    """The primitive that an operator is, or names in the standard environment, if it has an operation."""
+    value = None
+    if type(operator) is Global:
+        variable = operator
+        value = variable.name.standard
+    elif type(operator) is Constant:
+        value = operator.datum
+    if type(value) is not Primitive:
+        return None
+    primitive = value
+    return primitive if primitive.operation is not None and primitive.declared.accepts(count) else None
 
 
 def _keyword(form: object) -> object:

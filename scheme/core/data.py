@@ -28,7 +28,7 @@ class SchemeError(Failure):
         self.kind = kind  # As Racket names it.
 
 
-@cython.freelist(256)
+@cython.freelist(512)
 @cython.trashcan(True)
 @cython.cclass
 class Pair:

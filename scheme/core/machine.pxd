@@ -1,12 +1,12 @@
 cimport cython
 
-from scheme.core.data cimport Procedure, Signature, Symbol, make_list
+from scheme.core.data cimport Procedure, Signature, Symbol, cons
 from scheme.core.environment cimport Globals
 from scheme.core.meter cimport Meter
-from scheme.core.operations cimport Operation
+from scheme.core.operations cimport Operation, Walk
 
 cdef long long HOST_DEPTH, MANY, MAX_QUICK_PRICE, WORK_PER_PAUSE
-cdef object VOID
+cdef object NIL, VOID
 cdef dict ADDED
 
 cdef class Lambda
@@ -39,6 +39,7 @@ cdef class Node:
 
     cdef quick(self, Frame frame)
     cdef evaluate(self, Machine m, Frame frame)
+    cdef value(self, Machine m, Frame frame)
     cdef resume(self, Machine m, Pending pending, value)
     cdef recover(self, Machine m, failure)
 
@@ -57,8 +58,13 @@ cdef class Closure(Procedure):
     cdef Frame frame
 
 
+cdef class Direct:
+    cdef apply(self, Machine m, Frame arguments, Py_ssize_t count)
+
+
 @cython.final
 cdef class Primitive(Procedure):
+    cdef Direct direct
     cdef Signature declared
     cdef readonly object function
     cdef readonly Operation operation
@@ -73,38 +79,40 @@ cdef class Machine(Meter):
     cdef public list stack
     cdef Node next
     cdef Frame frame, spare
-    cdef long long room
+    cdef long long room, patience
     cdef list suspended
-    cdef bint collecting
+    cdef bint collecting, has_next
 
     cpdef long long spent(self) noexcept
     cpdef void keep_back(self, long long fuel) noexcept
     cpdef finish(self, Node node, Frame frame)
-    cdef inline value_of(self, Node node, Frame frame)
     cdef inline tail(self, Node node, Frame frame)
     cdef jump(self, Node node, Frame frame)
+    cdef inline _leave_next(self, Node node, Frame frame)
 
     @cython.locals(pending=Pending)
     cdef suspend(self, Node node, Frame frame, Py_ssize_t step, held, Frame arguments)
 
+    @cython.locals(frame=Frame)
     cdef inline Frame new_frame(self)
 
     @cython.locals(closure=Closure)
-    cdef inline call(self, procedure, Frame arguments, Py_ssize_t count, Frame caller)
+    cdef inline call(self, procedure, Frame arguments, Py_ssize_t count, Frame caller, bint is_tail)
 
+    cdef tail_call(self, procedure, Frame arguments, Py_ssize_t count)
     cdef give_way(self, Node node, Frame frame)
     cdef call_for_value(self, procedure, Frame arguments, Py_ssize_t count, Frame caller)
-    cdef inline int enter(self, Lambda code, Frame arguments, Frame parent) except -1
+    cdef inline int link(self, Frame arguments, Frame parent) except -1
+    cdef inline enter(self, Lambda code, Frame arguments, bint is_tail)
 
     @cython.locals(primitive=Primitive)
-    cdef _call_other(self, procedure, Frame arguments, Py_ssize_t count, Frame caller)
+    cdef call_primitive(self, procedure, Frame arguments, Py_ssize_t count, Frame caller)
 
     @cython.locals(slot=Py_ssize_t)
     cdef inline _call_function(self, Primitive primitive, Frame arguments, Py_ssize_t count)
 
-    cdef inline void _release(self, Frame frame) noexcept
-    cdef _descend(self, Node node, Frame frame)
-    cdef inline _follow(self)
+    cdef inline void release(self, Frame frame) noexcept
+    cdef inline follow(self)
     cdef _work_off(self, Node node, Frame frame)
 
     @cython.locals(pending=Pending)
@@ -115,13 +123,16 @@ cdef class Machine(Meter):
 
     cdef int _pause(self) except -1
 
-@cython.locals(rest=list, slot=Py_ssize_t)
+@cython.locals(slot=Py_ssize_t)
 cdef int _gather_rest(Signature signature, Frame arguments, Py_ssize_t count) except -1
+
+cdef inline int _pay(Machine m, long long fuel) except -1
 
 
 cdef class Constant(Node):
-    cdef readonly object value
+    cdef readonly object datum
 
+    cdef value(self, Machine m, Frame frame)
     cdef quick(self, Frame frame)
     cdef evaluate(self, Machine m, Frame frame)
 
@@ -129,6 +140,8 @@ cdef class Constant(Node):
 cdef class Lambda(Node):
     cdef readonly Signature signature
     cdef readonly Node body
+
+    cdef value(self, Machine m, Frame frame)
 
     @cython.locals(closure=Closure)
     cdef quick(self, Frame frame)
@@ -147,16 +160,22 @@ cdef class Variable(Node):
 cdef class Local(Variable):
     cdef Py_ssize_t hops, slot
 
+    cdef value(self, Machine m, Frame frame)
     cdef quick(self, Frame frame)
     cdef int store(self, Frame frame, value) except -1
     cdef elsewhere(self, Machine m)
     cdef Frame _home(self, Frame frame)
 
+cdef inline _local(Local variable, Frame frame)
+
 
 cdef class Global(Variable):
+    cdef value(self, Machine m, Frame frame)
     cdef quick(self, Frame frame)
     cdef int store(self, Frame frame, value) except -1
     cdef elsewhere(self, Machine m)
+
+cdef inline _global(Global variable, Frame frame)
 
 
 cdef class Assignment(Node):
@@ -175,7 +194,7 @@ cdef class If(Node):
     cdef evaluate(self, Machine m, Frame frame)
     cdef resume(self, Machine m, Pending pending, value)
 
-cdef _branch(If choice, Machine m, Frame frame, value)
+cdef inline _branch(If choice, Machine m, Frame frame, value)
 
 
 cdef class Then(Node):
@@ -186,7 +205,7 @@ cdef class Then(Node):
     cdef evaluate(self, Machine m, Frame frame)
     cdef resume(self, Machine m, Pending pending, value)
 
-cdef _go_on(Then link, Machine m, Frame frame, value)
+cdef inline _go_on(Then link, Machine m, Frame frame, value)
 
 
 cdef class Toll(Node):
@@ -202,32 +221,51 @@ cdef class Operand(Node):
 
     cdef resume(self, Machine m, Pending pending, value)
 
-cdef _apply(Machine m, Frame frame, procedure, Frame arguments, Operand operand, Py_ssize_t slot)
+@cython.locals(chain=Operand)
+cdef Operand _chain(list operands)
+
+@cython.locals(operand=Operand)
+cdef inline _apply(Machine m, Frame frame, procedure, Frame arguments, Operand first, Py_ssize_t slot, bint is_tail)
 
 
 cdef class Call(Node):
     cdef readonly Node operator
     cdef Operand operands
+    cdef Py_ssize_t count
 
+    cdef value(self, Machine m, Frame frame)
     cdef evaluate(self, Machine m, Frame frame)
     cdef resume(self, Machine m, Pending pending, value)
 
+@cython.locals(arguments=Frame)
+cdef inline _begin(Call call, Machine m, Frame frame, bint is_tail)
 
-cdef class Let(Call):
+
+cdef class Let(Node):
+    cdef readonly Node operator
+    cdef Operand operands
+
     cdef evaluate(self, Machine m, Frame frame)
 
 
 cdef class Shortcut(Node):
-    cdef Symbol name
+    cdef long long bit
+    cdef Primitive primitive
     cdef Operation operation
-    cdef Node left, right
+    cdef Walk walk
+    cdef Node operator, left, right
 
+    cdef value(self, Machine m, Frame frame)
+    cdef Node _written_out(self)
     cdef quick(self, Frame frame)
     cdef evaluate(self, Machine m, Frame frame)
     cdef resume(self, Machine m, Pending pending, value)
 
-cdef _with_left(Shortcut call, Machine m, Frame frame, x)
-cdef _operate(Shortcut call, Machine m, x, y)
+cdef inline _quickly(Shortcut call, Frame frame)
+cdef inline _work_out(Shortcut call, Machine m, Frame frame)
+cdef inline _with_left(Shortcut call, Machine m, Frame frame, x)
+cdef inline _operate(Shortcut call, Machine m, x, y)
+cdef _call_standard(Shortcut call, Machine m, x, y)
 
 
 cdef class Invocation(Node):

@@ -17,15 +17,25 @@ Whatever can hold others of its kind has Cython's `trashcan`, so that freeing a 
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import cython
 
-from scheme.core.data import MANY, VOID, Failure, Procedure, SchemeError, Signature, Symbol, make_list
+from scheme.core.data import (
+    MANY,
+    NIL,
+    VOID,
+    Exhausted,
+    Failure,
+    Procedure,
+    SchemeError,
+    Signature,
+    Symbol,
+    cons,
+)
 from scheme.core.environment import ADDED, Globals, unbound
 from scheme.core.meter import Meter
-from scheme.core.operations import Operation
+from scheme.core.operations import Operation, Walk
 from scheme.core.printer import show
 from scheme.host import hold_collector, pause, release_collector
 from scheme.limits import FREE_POOL, LANGUAGE_VERSION
@@ -36,7 +46,7 @@ MAX_QUICK_PRICE = 48  # This bounds the depth of `quick`, and the work lost when
 WORK_PER_PAUSE = 25_000  # In calls and items.
 
 
-@cython.freelist(64)
+@cython.freelist(1024)
 @cython.trashcan(True)
 @cython.cclass
 class Frame:
@@ -131,7 +141,19 @@ class Node:
         return None
 
     def evaluate(self, m: Machine, frame: Frame) -> object:
+        """In tail position."""
         raise NotImplementedError
+
+    def value(self, m: Machine, frame: Frame) -> object:
+        """In any other position, so it gives None only if it was suspended."""
+        if m.room == 0:
+            return m.suspend(self, frame, -1, None, None)
+        m.room -= 1
+        value = self.evaluate(m, frame)
+        if value is None:
+            value = m.follow()
+        m.room += 1
+        return value
 
     def resume(self, m: Machine, pending: Pending, value: object) -> object:
         """Go on from where `suspend` was called, with the value that was awaited there."""
@@ -142,7 +164,7 @@ class Node:
         return None
 
 
-@cython.freelist(256)
+@cython.freelist(16384)
 @cython.no_gc
 @cython.cclass
 class Pending:
@@ -165,14 +187,20 @@ class Closure(Procedure):
         return self.code.signature
 
 
+class Direct:
+    """Stands for the function of a procedure that is too common to be called as a Python function."""
+
+    def apply(self, m: Machine, arguments: Frame, count: int) -> object:
+        raise NotImplementedError
+
+
 class Primitive(Procedure):
     """Its function takes the machine and then the arguments, and returns as `Node.evaluate` does."""
 
-    def __init__(
-        self, declared: Signature, function: Callable[..., object], operation: Operation | None
-    ) -> None:
+    def __init__(self, declared: Signature, function: Any, operation: Operation | None) -> None:
         self.declared = declared
         self.function = function
+        self.direct = function if isinstance(function, Direct) else None
         self.operation = operation
 
     def signature(self) -> Signature:
@@ -193,11 +221,12 @@ class Machine(Meter):
         self.scheduler: Any = None  # See `scheme.racket.scheduler`.
         self.alarm = -MANY
         self.stack: list[Pending] = []
-        self.next: Node | None = None
+        self.next: Any = None
+        self.has_next = False
         self.room = HOST_DEPTH
         self.suspended: list[Pending] = []  # The innermost is first.
         self.spare: Frame | None = None  # Frames to use again, linked by `parent`.
-        self.collecting = False
+        self.collecting, self.patience = False, 0
 
     def spent(self) -> int:
         """All the fuel that has been used."""
@@ -223,22 +252,8 @@ class Machine(Meter):
         finally:
             release_collector(self.collecting)
 
-    def value_of(self, node: Node, frame: Frame) -> object:
-        """The value of a node that is not in tail position, or None if it was suspended."""
-        if node.price <= self.fuel and not node.relies & frame.globals.altered:
-            value = node.quick(frame)
-            if value is not None:
-                self.fuel -= node.price
-                return value
-        return self._descend(node, frame)
-
     def tail(self, node: Node, frame: Frame) -> object:
         """Evaluate a node in tail position."""
-        if node.price <= self.fuel and not node.relies & frame.globals.altered:
-            value = node.quick(frame)
-            if value is not None:
-                self.fuel -= node.price
-                return value
         if self.room == 0:
             return self.jump(node, frame)
         self.room -= 1
@@ -249,7 +264,12 @@ class Machine(Meter):
     def jump(self, node: Node, frame: Frame) -> object:
         """Leave a node in tail position to be evaluated once the caller has returned."""
         frame.kept = True
-        self.next = node
+        return self._leave_next(node, frame)
+
+    def _leave_next(self, node: Node, frame: Frame) -> object:
+        self.has_next = True
+        if self.next is not node:
+            self.next = node
         self.frame = frame
         return None
 
@@ -268,27 +288,36 @@ class Machine(Meter):
         return None
 
     def new_frame(self) -> Frame:
-        frame = self.spare
-        if frame is None:
+        if self.spare is None:
             return _blank_frame()
+        frame = self.spare
         self.spare = frame.parent
         return frame
 
-    def call(self, procedure: object, arguments: Frame, count: int, caller: Frame) -> object:
-        """Call a procedure in tail position. The frame of its arguments is used up."""
+    def call(self, procedure: object, arguments: Frame, count: int, caller: Frame, is_tail: bool) -> object:
+        """Call a procedure. The frame of its arguments is used up."""
         if type(procedure) is not Closure:
-            return self._call_other(procedure, arguments, count, caller)
+            value = self.call_primitive(procedure, arguments, count, caller)
+            return value if is_tail or value is not None else self.follow()
         closure = procedure
         if count == closure.code.signature.most:
             self.fuel -= 1
         else:
-            self.pay(1)
+            _pay(self, 1)
             _gather_rest(closure.code.signature, arguments, count)
-        self.enter(closure.code, arguments, closure.frame)
+        self.link(arguments, closure.frame)
         if self.fuel < self.alarm:
-            self.next = None
             return self.give_way(closure.code.body, arguments)
-        return None
+        return self.enter(closure.code, arguments, is_tail)
+
+    def tail_call(self, procedure: object, arguments: Frame, count: int) -> object:
+        """`call`, for a primitive that ends with one."""
+        if self.room == 0:
+            return self.jump(Invocation(procedure, arguments, count), self.frame)
+        self.room -= 1
+        value = self.call(procedure, arguments, count, self.frame, True)
+        self.room += 1
+        return value
 
     def give_way(self, node: Node, frame: Frame) -> object:
         """Evaluate the node once the other threads have had their turns."""
@@ -302,24 +331,28 @@ class Machine(Meter):
         if self.room == 0:
             return self.suspend(Invocation(procedure, arguments, count), caller, -1, None, None)
         self.room -= 1
-        value = self.call(procedure, arguments, count, caller)
-        if value is None:
-            value = self._follow()
+        value = self.call(procedure, arguments, count, caller, False)
         self.room += 1
         return value
 
-    def enter(self, code: Lambda, arguments: Frame, parent: Frame) -> None:
+    def link(self, arguments: Frame, parent: Frame) -> None:
         self.work += 1
         if self.work > WORK_PER_PAUSE:
             self._pause()
         arguments.parent = parent
         if arguments.globals is not parent.globals:
             arguments.globals = parent.globals
-        self.next = code.body
-        self.frame = arguments
 
-    def _call_other(self, procedure: object, arguments: Frame, count: int, caller: Frame) -> object:
-        self.pay(1)
+    def enter(self, code: Lambda, arguments: Frame, is_tail: bool) -> object:
+        if is_tail:
+            return self._leave_next(code.body, arguments)
+        value = code.body.evaluate(self, arguments)
+        if not arguments.kept:
+            self.release(arguments)
+        return self.follow() if value is None else value
+
+    def call_primitive(self, procedure: object, arguments: Frame, count: int, caller: Frame) -> object:
+        _pay(self, 1)
         if type(procedure) is not Primitive:
             raise SchemeError(f"cannot call {show(procedure)}: it is not a procedure")
         primitive = procedure
@@ -331,11 +364,13 @@ class Machine(Meter):
         if value is None:
             self.frame = caller
             value = self._call_function(primitive, arguments, count)
-        self._release(arguments)
+        self.release(arguments)
         return value
 
     def _call_function(self, primitive: Primitive, arguments: Frame, count: int) -> object:
         self.begin(primitive.declared.name)
+        if primitive.direct is not None:
+            return primitive.direct.apply(self, arguments, count)
         if count == 1:
             return primitive.function(self, arguments.first)
         if count == 2:
@@ -344,30 +379,20 @@ class Machine(Meter):
             return primitive.function(self, arguments.first, arguments.second, arguments.third)
         return primitive.function(self, *[arguments.get(slot) for slot in range(count)])
 
-    def _release(self, frame: Frame) -> None:
+    def release(self, frame: Frame) -> None:
         frame.empty()
         frame.parent = self.spare
         self.spare = frame
 
-    def _descend(self, node: Node, frame: Frame) -> object:
-        if self.room == 0:
-            return self.suspend(node, frame, -1, None, None)
-        self.room -= 1
-        value = node.evaluate(self, frame)
-        if value is None:
-            value = self._follow()
-        self.room += 1
-        return value
-
-    def _follow(self) -> object:
+    def follow(self) -> object:
         """Make tail calls until one gives a value or is suspended."""
-        while self.next is not None:
+        while self.has_next:
             node = self.next
             frame = self.frame
-            self.next = None
+            self.has_next = False
             value = node.evaluate(self, frame)
             if not frame.kept:
-                self._release(frame)
+                self.release(frame)
             if value is not None:
                 return value
         return None
@@ -389,12 +414,12 @@ class Machine(Meter):
                 self.suspended = []
             if not self.stack:
                 return value
-            self.room = HOST_DEPTH
             pending = self.stack.pop()
+            self.room = HOST_DEPTH
             if pending.step < 0:
-                value = self.value_of(pending.node, pending.frame)
+                value = pending.node.value(self, pending.frame)
             elif (value := pending.node.resume(self, pending, value)) is None:
-                value = self._follow()
+                value = self.follow()
 
     def _recover(self, failure: Failure) -> object:
         while self.stack:
@@ -406,31 +431,42 @@ class Machine(Meter):
 
     def _pause(self) -> None:
         self.work = 0
-        pause(self.collecting)
+        self.patience = pause(self.collecting, self.patience)
 
 
 def _gather_rest(signature: Signature, arguments: Frame, count: int) -> None:
     """Leave a list of the further arguments in the slot of the rest parameter, and nothing after it."""
     if not signature.accepts(count):
         raise signature.complaint(count)
-    rest = []
-    for slot in range(signature.least, count):
-        rest.append(arguments.get(slot))
+    rest: object = NIL
+    for slot in range(count - 1, signature.least - 1, -1):
+        rest = cons(arguments.get(slot), rest)
         arguments.put(slot, None)
-    arguments.put(signature.least, make_list(rest))
+    arguments.put(signature.least, rest)
+
+
+def _pay(m: Machine, fuel: int) -> None:
+    """`Meter.pay`, here so that it can be inlined."""
+    m.fuel -= fuel
+    if m.fuel < 0:
+        raise Exhausted
 
 
 class Constant(Node):
     def __init__(self, value: object) -> None:
         self.price, self.relies = 1, 0
-        self.value = value
+        self.datum = value
 
     def quick(self, frame: Frame) -> object:
-        return self.value
+        return self.datum
 
     def evaluate(self, m: Machine, frame: Frame) -> object:
-        m.pay(1)
-        return self.value
+        _pay(m, 1)
+        return self.datum
+
+    def value(self, m: Machine, frame: Frame) -> object:
+        _pay(m, 1)
+        return self.datum
 
 
 @cython.trashcan(True)
@@ -449,7 +485,11 @@ class Lambda(Node):
         return closure
 
     def evaluate(self, m: Machine, frame: Frame) -> object:
-        m.pay(1)
+        _pay(m, 1)
+        return self.quick(frame)
+
+    def value(self, m: Machine, frame: Frame) -> object:
+        _pay(m, 1)
         return self.quick(frame)
 
 
@@ -457,9 +497,7 @@ class Variable(Node):
     name: Symbol
 
     def evaluate(self, m: Machine, frame: Frame) -> object:
-        m.pay(self.price)
-        value = self.quick(frame)
-        return self.elsewhere(m) if value is None else value
+        return self.value(m, frame)
 
     def store(self, frame: Frame, value: object) -> None:
         raise NotImplementedError
@@ -479,11 +517,12 @@ class Local(Variable):
         self.slot = slot
 
     def quick(self, frame: Frame) -> object:
-        if self.hops == 0:
-            return frame.get(self.slot)
-        if self.hops == 1:
-            return frame.parent.get(self.slot)
-        return self._home(frame).get(self.slot)
+        return _local(self, frame)
+
+    def value(self, m: Machine, frame: Frame) -> object:
+        _pay(m, self.price)
+        value = _local(self, frame)
+        return self.elsewhere(m) if value is None else value
 
     def store(self, frame: Frame, value: object) -> None:
         self._home(frame).put(self.slot, value)
@@ -497,15 +536,28 @@ class Local(Variable):
         return frame
 
 
+def _local(variable: Local, frame: Frame) -> object:
+    if variable.hops == 0:
+        return frame.get(variable.slot)
+    if variable.hops == 1:
+        return frame.parent.get(variable.slot)
+    if variable.hops == 2:
+        return frame.parent.parent.get(variable.slot)
+    return variable._home(frame).get(variable.slot)
+
+
 class Global(Variable):
     def __init__(self, name: Symbol) -> None:
         self.price, self.relies = 1, 0
         self.name = name
 
     def quick(self, frame: Frame) -> object:
-        if self.name.bit & ~frame.globals.altered:
-            return self.name.standard
-        return frame.globals.find(self.name)
+        return _global(self, frame)
+
+    def value(self, m: Machine, frame: Frame) -> object:
+        _pay(m, 1)
+        value = _global(self, frame)
+        return self.elsewhere(m) if value is None else value
 
     def store(self, frame: Frame, value: object) -> None:
         frame.globals.assign(self.name, value)
@@ -517,6 +569,14 @@ class Global(Variable):
         if value is None:
             raise unbound(self.name, m.language)
         return value
+
+
+def _global(variable: Global, frame: Frame) -> object:
+    if variable.name.bit & ~frame.globals.altered:
+        return variable.name.standard
+    if frame.globals.recent is not None and frame.globals.recent[variable.name.place] is variable.name:
+        return frame.globals.recent[variable.name.place + 1]
+    return frame.globals.find(variable.name)
 
 
 @cython.trashcan(True)
@@ -532,7 +592,7 @@ class Assignment(Node):
 
     def evaluate(self, m: Machine, frame: Frame) -> object:
         m.fuel -= self.variable.price
-        value = m.value_of(self.expression, frame)
+        value = self.expression.value(m, frame)
         return m.suspend(self, frame, 0, None, None) if value is None else self._store(m, frame, value)
 
     def resume(self, m: Machine, pending: Pending, value: object) -> object:
@@ -556,7 +616,7 @@ class If(Node):
 
     def evaluate(self, m: Machine, frame: Frame) -> object:
         m.fuel -= 1
-        value = m.value_of(self.test, frame)
+        value = self.test.value(m, frame)
         return m.suspend(self, frame, 0, None, None) if value is None else _branch(self, m, frame, value)
 
     def resume(self, m: Machine, pending: Pending, value: object) -> object:
@@ -587,7 +647,7 @@ class Then(Node):
 
     def evaluate(self, m: Machine, frame: Frame) -> object:
         m.fuel -= self.before
-        value = m.value_of(self.expression, frame)
+        value = self.expression.value(m, frame)
         return m.suspend(self, frame, 0, None, None) if value is None else _go_on(self, m, frame, value)
 
     def resume(self, m: Machine, pending: Pending, value: object) -> object:
@@ -627,15 +687,31 @@ class Operand(Node):
 
     def resume(self, m: Machine, pending: Pending, value: object) -> object:
         pending.arguments.put(pending.step, value)
-        return _apply(m, pending.frame, pending.held, pending.arguments, self.following, pending.step + 1)
+        return _apply(
+            m, pending.frame, pending.held, pending.arguments, self.following, pending.step + 1, True
+        )
+
+
+def _chain(operands: list[Node]) -> Operand | None:
+    chain = None
+    for operand in reversed(operands):
+        chain = Operand(operand, chain)
+    return chain
 
 
 def _apply(
-    m: Machine, frame: Frame, procedure: object, arguments: Frame, operand: Operand | None, slot: int
+    m: Machine,
+    frame: Frame,
+    procedure: object,
+    arguments: Frame,
+    first: Operand | None,
+    slot: int,
+    is_tail: bool,
 ) -> object:
     """Evaluate the operands from this one on, and make the call."""
+    operand = first
     while operand is not None:
-        value = m.value_of(operand.expression, frame)
+        value = operand.expression.value(m, frame)
         if value is None:
             return m.suspend(operand, frame, slot, procedure, arguments)
         arguments.put(slot, value)
@@ -644,9 +720,9 @@ def _apply(
     if type(procedure) is Lambda:
         m.fuel -= 1
         frame.kept = True
-        m.enter(procedure, arguments, frame)
-        return None
-    return m.call(procedure, arguments, slot, frame)
+        m.link(arguments, frame)
+        return m.enter(procedure, arguments, is_tail)
+    return m.call(procedure, arguments, slot, frame, is_tail)
 
 
 @cython.trashcan(True)
@@ -655,62 +731,100 @@ class Call(Node):
     def __init__(self, operator: Node, operands: list[Node]) -> None:
         self.price, self.relies = MANY, 0
         self.operator = operator
-        self.operands: Operand | None = None
-        for operand in reversed(operands):
-            self.operands = Operand(operand, self.operands)
+        self.operands: Any = _chain(operands)
+        self.count = len(operands)
 
     def evaluate(self, m: Machine, frame: Frame) -> object:
-        m.fuel -= 1
-        procedure = m.value_of(self.operator, frame)
-        if procedure is None:
-            return m.suspend(self, frame, 0, None, None)
-        return _apply(m, frame, procedure, m.new_frame(), self.operands, 0)
+        return _begin(self, m, frame, True)
+
+    def value(self, m: Machine, frame: Frame) -> object:
+        if m.room == 0:
+            return m.suspend(self, frame, -1, None, None)
+        m.room -= 1
+        value = _begin(self, m, frame, False)
+        m.room += 1
+        return value
 
     def resume(self, m: Machine, pending: Pending, value: object) -> object:
-        return _apply(m, pending.frame, value, m.new_frame(), self.operands, 0)
+        return _apply(m, pending.frame, value, m.new_frame(), self.operands, 0, True)
 
 
-class Let(Call):
+def _begin(call: Call, m: Machine, frame: Frame, is_tail: bool) -> object:
+    m.fuel -= 1
+    procedure = call.operator.value(m, frame)
+    if procedure is None:
+        return m.suspend(call, frame, 0, None, None)
+    arguments = m.new_frame()
+    if call.count == 0 or call.count > 2:
+        return _apply(m, frame, procedure, arguments, call.operands, 0, is_tail)
+    value = call.operands.expression.value(m, frame)  # The commonest counts are faster without the loop.
+    if value is None:
+        return m.suspend(call.operands, frame, 0, procedure, arguments)
+    arguments.first = value
+    if call.count == 2:
+        value = call.operands.following.expression.value(m, frame)
+        if value is None:
+            return m.suspend(call.operands.following, frame, 1, procedure, arguments)
+        arguments.second = value
+    return m.call(procedure, arguments, call.count, frame, is_tail)
+
+
+@cython.trashcan(True)
+@cython.cclass
+class Let(Node):
     """A call of a `lambda` written in place, with an operand for each parameter. It needs no closure."""
+
+    def __init__(self, operator: Node, operands: list[Node]) -> None:
+        self.price, self.relies = MANY, 0
+        self.operator = operator
+        self.operands = _chain(operands)
 
     def evaluate(self, m: Machine, frame: Frame) -> object:
         m.fuel -= 2
-        return _apply(m, frame, self.operator, m.new_frame(), self.operands, 0)
+        return _apply(m, frame, self.operator, m.new_frame(), self.operands, 0, True)
 
 
 @cython.trashcan(True)
 @cython.cclass
 class Shortcut(Node):
-    """A call, with one operand or two, of a name whose standard value has an operation."""
+    """A call, with one operand or two, of a primitive that has an operation.
 
-    def __init__(self, name: Symbol, operation: Operation, left: Node, right: Node | None) -> None:
-        self.name = name
-        self.operation = operation
+    The operator is the primitive itself, or a name that has it as its standard value and has this `bit`.
+    """
+
+    def __init__(
+        self, operator: Node, bit: int, primitive: Primitive, left: Node, right: Node | None
+    ) -> None:
+        assert primitive.operation is not None
+        self.operator = operator
+        self.bit = bit
+        self.primitive = primitive
+        self.operation = primitive.operation
+        self.walk = self.operation if isinstance(self.operation, Walk) else None
         self.left = left
         self.right = right
-        self.price, self.relies = 3 + self.left.price, self.name.bit | self.left.relies
+        self.price, self.relies = 3 + self.left.price, self.bit | self.left.relies
         if self.right is not None:
             self.price += self.right.price
             self.relies |= self.right.relies
-        if self.price > MAX_QUICK_PRICE:
+        if self.price > MAX_QUICK_PRICE or self.walk is not None:
             self.price = MANY
 
     def quick(self, frame: Frame) -> object:
-        x = self.left.quick(frame)
-        if x is None:
-            return None
-        if self.right is None:
-            return self.operation.of(x, None)
-        y = self.right.quick(frame)
-        return None if y is None else self.operation.of(x, y)
+        return _quickly(self, frame)
 
     def evaluate(self, m: Machine, frame: Frame) -> object:
-        if self.name.bit & frame.globals.altered:
-            operands = [self.left] if self.right is None else [self.left, self.right]
-            return m.tail(Call(Global(self.name), operands), frame)
-        m.fuel -= 2
-        x = m.value_of(self.left, frame)
-        return m.suspend(self, frame, 1, None, None) if x is None else _with_left(self, m, frame, x)
+        if self.bit & frame.globals.altered:
+            return m.tail(self._written_out(), frame)
+        return _work_out(self, m, frame)
+
+    def value(self, m: Machine, frame: Frame) -> object:
+        if self.bit & frame.globals.altered:
+            return Node.value(self, m, frame)
+        return _work_out(self, m, frame)
+
+    def _written_out(self) -> Node:
+        return Call(self.operator, [self.left] if self.right is None else [self.left, self.right])
 
     def resume(self, m: Machine, pending: Pending, value: object) -> object:
         if pending.step == 1:
@@ -718,22 +832,55 @@ class Shortcut(Node):
         return _operate(self, m, pending.held, value)
 
 
+def _quickly(call: Shortcut, frame: Frame) -> object:
+    x = call.left.quick(frame)
+    if x is None:
+        return x
+    if call.right is None:
+        return call.operation.of(x, None)
+    y = call.right.quick(frame)
+    return y if y is None else call.operation.of(x, y)
+
+
+def _work_out(call: Shortcut, m: Machine, frame: Frame) -> object:
+    if call.price <= m.fuel and not call.relies & frame.globals.altered:
+        value = _quickly(call, frame)
+        if value is not None:
+            m.fuel -= call.price
+            return value
+    if m.room == 0:
+        return m.suspend(call, frame, -1, None, None)
+    m.room -= 1
+    m.fuel -= 2
+    x = call.left.value(m, frame)
+    value = m.suspend(call, frame, 1, None, None) if x is None else _with_left(call, m, frame, x)
+    m.room += 1
+    return value
+
+
 def _with_left(call: Shortcut, m: Machine, frame: Frame, x: object) -> object:
     if call.right is None:
         return _operate(call, m, x, None)
-    y = m.value_of(call.right, frame)
+    y = call.right.value(m, frame)
     return m.suspend(call, None, 2, x, None) if y is None else _operate(call, m, x, y)
 
 
 def _operate(call: Shortcut, m: Machine, x: object, y: object) -> object:
-    value = call.operation.of(x, y)
-    if value is None:
-        arguments = m.new_frame()
-        arguments.first = x
-        arguments.second = y
-        return m.call(call.name.standard, arguments, 1 if y is None else 2, arguments)
-    m.pay(1)
-    return value
+    _pay(m, 1)
+    if call.walk is None:
+        value = call.operation.of(x, y)
+    else:
+        m.begin(call.primitive.declared.name)
+        value = call.walk.paid(m, x, y)
+    return _call_standard(call, m, x, y) if value is None else value
+
+
+def _call_standard(call: Shortcut, m: Machine, x: object, y: object) -> object:
+    arguments = m.new_frame()
+    arguments.first = x
+    arguments.second = y
+    m.fuel += 1  # The call pays it again.
+    return m.call_primitive(call.primitive, arguments, 1 if y is None else 2, arguments)
 
 
 class Invocation(Node):
@@ -746,7 +893,7 @@ class Invocation(Node):
         self.count = count
 
     def evaluate(self, m: Machine, frame: Frame) -> object:
-        return m.call(self.procedure, self.arguments, self.count, frame)
+        return m.call(self.procedure, self.arguments, self.count, frame, True)
 
 
 def frame_of(m: Machine, values: list[Any]) -> Frame:

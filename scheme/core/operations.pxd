@@ -1,12 +1,43 @@
 cimport cython
 
 from scheme.core.data cimport Char, Empty, Foreign, Pair, String, Symbol, cons, is_eqv, make_char
+from scheme.core.meter cimport Meter
 
 cdef object NIL
 cdef list _SMALL
 
 
 cdef class Operation:
+    cdef of(self, x, y)
+
+cdef class Walk(Operation):
+    cdef of(self, x, y)
+    cdef paid(self, Meter meter, x, y)
+
+cdef class Search(Walk):
+    cdef bint by_key
+
+    @cython.locals(pair=Pair, holder=Pair, count="long long", most="long long")
+    cdef paid(self, Meter meter, x, y)
+
+cdef class Length(Walk):
+    @cython.locals(pair=Pair, count="long long", most="long long")
+    cdef paid(self, Meter meter, x, y)
+
+cdef class Step(Operation):
+    cdef double step
+    cdef of(self, x, y)
+
+cdef class Extreme(Operation):
+    cdef bint is_max
+
+    @cython.locals(a=double, b=double)
+    cdef of(self, x, y)
+
+cdef class Recase(Operation):
+    cdef int first
+
+    @cython.locals(held=Char)
     cdef of(self, x, y)
 
 cdef class Car(Operation):

@@ -1,4 +1,4 @@
-"""The plain cases of the commonest procedures, such as the sum of two numbers, with no call and no meter.
+"""The plain cases of the commonest procedures, such as the sum of two numbers, with no call.
 
 For any other case an operation gives None, and the procedure's own function is called. So an operation
 changes no value, no error and no price. Of a call with one argument, `y` is None.
@@ -7,11 +7,61 @@ changes no value, no error and no price. Of a call with one argument, `y` is Non
 from typing import Any
 
 from scheme.core.data import NIL, Char, Empty, Foreign, Pair, String, Symbol, cons, is_eqv, make_char
+from scheme.core.meter import Meter
 
 
 class Operation:
     def of(self, x: Any, y: Any) -> object:
         raise NotImplementedError
+
+
+class Walk(Operation):
+    """One that goes down a list, and so needs the meter. It charges only if it gives a value."""
+
+    def of(self, x: Any, y: Any) -> object:
+        return None
+
+    def paid(self, meter: Meter, x: Any, y: Any) -> object:
+        raise NotImplementedError
+
+
+class Search(Walk):
+    """The `member` and `assoc` families, which all agree about a symbol, a number or a character."""
+
+    def __init__(self, by_key: bool) -> None:
+        self.by_key = by_key
+
+    def paid(self, meter: Meter, x: Any, y: Any) -> object:
+        if type(x) is not Symbol and type(x) is not float and type(x) is not Char:
+            return None
+        count, most = 0, meter.fuel + meter.free
+        while type(y) is Pair and count < most:
+            count += 1
+            pair = holder = y
+            if self.by_key:
+                if type(pair.car) is not Pair:
+                    return None
+                holder = pair.car
+            if holder.car is x or (type(x) is not Symbol and is_eqv(x, holder.car)):
+                meter.charge(count)
+                return holder
+            y = pair.cdr
+        if type(y) is not Empty:
+            return None
+        meter.charge(count)
+        return False
+
+
+class Length(Walk):
+    def paid(self, meter: Meter, x: Any, y: Any) -> object:
+        count, most = 0, meter.fuel + meter.free
+        while type(x) is Pair and count < most:
+            pair = x
+            count, x = count + 1, pair.cdr
+        if type(x) is not Empty:
+            return None
+        meter.charge(count)
+        return _number(count + 0.0)
 
 
 class Car(Operation):
@@ -92,6 +142,25 @@ class Subtract(Operation):
         return _number(float(x) - float(y)) if type(x) is float and type(y) is float else None
 
 
+class Step(Operation):
+    def __init__(self, step: float) -> None:
+        self.step = step
+
+    def of(self, x: Any, y: Any) -> object:
+        return _number(float(x) + self.step) if type(x) is float else None
+
+
+class Extreme(Operation):
+    def __init__(self, is_max: bool) -> None:
+        self.is_max = is_max
+
+    def of(self, x: Any, y: Any) -> object:
+        if type(x) is not float or type(y) is not float:
+            return None
+        a, b = x, y
+        return y if (b > a if self.is_max else b < a) else x
+
+
 class Multiply(Operation):
     def of(self, x: Any, y: Any) -> object:
         return float(x) * float(y) if type(x) is float and type(y) is float else None
@@ -136,6 +205,21 @@ class Divide(Operation):
 class IsSameChar(Operation):
     def of(self, x: Any, y: Any) -> object:
         return is_eqv(x, y) if type(x) is Char and type(y) is Char else None
+
+
+class Recase(Operation):
+    """In ASCII, where the letters to change are the 26 from `first` on."""
+
+    def __init__(self, first: str) -> None:
+        self.first = ord(first)
+
+    def of(self, x: Any, y: Any) -> object:
+        if type(x) is not Char:
+            return None
+        held = x
+        if held.code > 127:
+            return None
+        return make_char(held.code ^ 32) if self.first <= held.code < self.first + 26 else x
 
 
 class StringLength(Operation):
@@ -185,6 +269,9 @@ _BY_NAMES = {
     **{f"c{path}r": Select(path) for path in ("aa", "da", "dd", "ddd", "addd")},
     "cons": Cons(),
     "list": List(),
+    "length": Length(),
+    "memq memv member": Search(False),
+    "assq assv assoc": Search(True),
     "pair?": IsA(Pair),
     "null? empty?": IsA(Empty),
     "symbol?": IsA(Symbol),
@@ -194,6 +281,10 @@ _BY_NAMES = {
     "equal?": IsEqual(),
     "+": Add(),
     "-": Subtract(),
+    "add1": Step(1),
+    "sub1": Step(-1),
+    "min": Extreme(False),
+    "max": Extreme(True),
     "*": Multiply(),
     "<": Compare(True, False, False),
     "<=": Compare(True, True, False),
@@ -205,6 +296,8 @@ _BY_NAMES = {
     "quotient": Divide(False),
     "remainder modulo": Divide(True),
     "char=?": IsSameChar(),
+    "char-upcase": Recase("a"),
+    "char-downcase": Recase("A"),
     "string-length": StringLength(),
     "string-ref": StringRef(),
 }

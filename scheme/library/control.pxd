@@ -1,8 +1,11 @@
+cimport cython
+
 from scheme.core.analyser cimport Analyser
 from scheme.core.data cimport Pair, Procedure, make_list
 from scheme.core.environment cimport Globals, rebound
-from scheme.core.expander cimport Expander
-from scheme.core.machine cimport Frame, Invocation, Machine, Node, Pending, frame_of, top_frame
+from scheme.core.expander cimport Expander, Known
+from scheme.core.machine cimport Direct, Frame, Lambda, Machine, Node, Pending, top_frame
+from scheme.library.setting cimport Setting
 
 cdef long long MANY
 cdef object NOBODY
@@ -29,3 +32,9 @@ cdef class Boundary(Node):
 
 cdef _as_list(Machine m, environment)
 cdef _namespace_for(Machine m, expression)
+cdef Node _analysed(Machine m, Setting setting, expression)
+
+
+cdef class Apply(Direct):
+    @cython.locals(slot=Py_ssize_t)
+    cdef apply(self, Machine m, Frame arguments, Py_ssize_t count)

@@ -23,16 +23,17 @@ from scheme.core.data import (
     string,
 )
 from scheme.core.environment import ADDED, Globals, rebound
-from scheme.core.expander import Expander
-from scheme.core.machine import Frame, Invocation, Machine, Node, Pending, frame_of, top_frame
+from scheme.core.expander import Expander, Known
+from scheme.core.machine import Direct, Frame, Lambda, Machine, Node, Pending, top_frame
 from scheme.core.printer import clip, unfold
 from scheme.core.syntax import DEFINE
 from scheme.library.output import formatted
 from scheme.library.registry import procedure
-from scheme.library.setting import NOBODY
+from scheme.library.setting import NOBODY, Setting
 from scheme.limits import MAX_MESSAGE_CHARS
 
 _EXHAUSTED = make_list([0.0, intern("exhausted")])
+_RECENT_PROGRAMS = 8
 _ERROR = intern("error")
 _CURRENT_NAMESPACE = intern("current-namespace")
 
@@ -58,8 +59,23 @@ class Unread(Node):
         if m.fuel < m.alarm:
             return m.give_way(self, frame)
         m.begin("eval")
-        expansion = Expander(m, m.setting.known).top_level(self.expression)
-        return m.jump(Analyser().analyse(expansion), frame)
+        return m.jump(_analysed(m, m.setting, self.expression), frame)
+
+
+def _analysed(m: Machine, setting: Setting, expression: object) -> Node:
+    """An expression that was evaluated lately costs what it did then, but is not analysed again."""
+    known: Known
+    for known in setting.recent:
+        if known.source is expression:
+            m.charge(max(known.core_pairs, known.derived_pairs))
+            node: Node = known.node
+            return node
+    expander: Expander = Expander(m, setting.known)
+    node = Analyser().analyse(expander.top_level(expression))
+    if type(node) is Lambda:
+        setting.recent.insert(0, Known(expression, node, expander.core_pairs, expander.derived_pairs))
+        del setting.recent[_RECENT_PROGRAMS:]
+    return node
 
 
 @cython.trashcan(True)
@@ -170,12 +186,23 @@ def _rebind(m: Machine, name: object, value: object, environment: object) -> obj
     return rebound(m, {m.symbol(name): value}, _as_list(m, environment))
 
 
-@procedure("apply", 2, MANY)
-def _apply(m: Machine, callee: object, *arguments: object) -> object:
-    values = m.items(arguments[-1])
-    if len(arguments) > 1:
-        values[:0] = arguments[:-1]
-    return m.tail(Invocation(callee, frame_of(m, values), len(values)), m.frame)
+class Apply(Direct):
+    def apply(self, m: Machine, arguments: Frame, count: cython.Py_ssize_t) -> object:
+        rest = arguments.get(count - 1)
+        if m.length(rest) < 0:
+            raise m.wrong("a list", rest)
+        spread: Frame = m.new_frame()
+        for slot in range(1, count - 1):
+            spread.put(slot - 1, arguments.get(slot))
+        count -= 2
+        while type(rest) is Pair:
+            pair: Pair = rest
+            spread.put(count, pair.car)
+            count, rest = count + 1, pair.cdr
+        return m.tail_call(arguments.first, spread, count)
+
+
+procedure("apply", 2, MANY)(Apply())
 
 
 @procedure("procedure?", 1)

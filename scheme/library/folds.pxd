@@ -1,11 +1,11 @@
 cimport cython
 
-from scheme.core.data cimport Pair, Procedure, make_list
-from scheme.core.machine cimport Frame, Machine, Node, Pending, frame_of
+from scheme.core.data cimport Pair, Procedure, cons, make_list
+from scheme.core.machine cimport Closure, Direct, Frame, Machine, Node, Pending, frame_of
 from scheme.library.lists cimport search
 
 cdef long long MANY
-cdef object NIL
+cdef object NIL, VOID
 
 
 cdef class Routine(Node):
@@ -20,13 +20,19 @@ cdef class Routine(Node):
 
 
 cdef class Mapping(Routine):
-    cdef list lists, values
+    cdef object rest
+    cdef Frame others
+    cdef Pair last
 
     @cython.locals(pair=Pair, slot=Py_ssize_t)
     cdef Frame ask(self, Machine m, value)
 
-@cython.locals(mapping=Mapping)
-cdef _mapping(Machine m, callee, list lists, list values)
+
+cdef class Map(Direct):
+    cdef object empty
+
+    @cython.locals(mapping=Mapping, slot=Py_ssize_t)
+    cdef apply(self, Machine m, Frame arguments, Py_ssize_t count)
 
 
 cdef class Stepping(Routine):

@@ -7,8 +7,10 @@ the first call.
 from collections.abc import Generator
 from typing import Any
 
-from scheme.core.data import MANY, NIL, VOID, Procedure, make_list
-from scheme.core.machine import Frame, Machine, Node, Pending, frame_of
+import cython
+
+from scheme.core.data import MANY, NIL, VOID, Pair, Procedure, cons, make_list
+from scheme.core.machine import Closure, Direct, Frame, Machine, Node, Pending, frame_of
 from scheme.library.lists import search
 from scheme.library.registry import procedure
 
@@ -27,7 +29,7 @@ class Routine(Node):
         raise NotImplementedError
 
     def start(self, m: Machine, callee: object) -> object:
-        if not isinstance(callee, Procedure):
+        if type(callee) is not Closure and not isinstance(callee, Procedure):
             raise m.wrong("a procedure", callee)
         self.price, self.relies = MANY, 0
         self.callee = callee
@@ -51,41 +53,54 @@ class Routine(Node):
 class Mapping(Routine):
     """`map` and `for-each`, which are so common that they do without a generator."""
 
-    lists: list[Any]  # What is left of each.
-    values: list[Any] | None
+    rest: Any  # What is left of the first list.
+    others: Frame  # And of the others, if there are any.
+    last: Pair  # The pair at the end of the result so far.
 
     def ask(self, m: Machine, value: object) -> Frame | None:
-        if value is not None and self.values is not None:
-            self.values.append(value)
-        for rest in self.lists:
-            if rest is NIL:
-                self.result = VOID if self.values is None else make_list(self.values)
-                return None
+        if value is not None and self.result is not VOID:
+            pair = cons(value, NIL)
+            if self.result is NIL:
+                self.result = pair
+            else:
+                self.last.cdr = pair
+            self.last = pair
+        if self.rest is NIL:
+            if self.count > 1:
+                m.release(self.others)
+            return None
         arguments = m.new_frame()
-        for slot in range(self.count):
-            pair = self.lists[slot]
+        for slot in range(1, self.count):
+            if self.others.get(slot - 1) is NIL:
+                return None
+            pair = m.pair(self.others.get(slot - 1))
             arguments.put(slot, pair.car)
-            self.lists[slot] = pair.cdr
+            self.others.put(slot - 1, pair.cdr)
+        pair = self.rest
+        arguments.first, self.rest = pair.car, pair.cdr
         return arguments
 
 
-def _mapping(m: Machine, callee: object, lists: list[Any], values: list[Any] | None) -> object:
-    for listed in lists:
-        if m.length(listed) < 0:
-            raise m.wrong("a list", listed)
-    mapping = Mapping.__new__(Mapping)
-    mapping.lists, mapping.count, mapping.values = lists, len(lists), values
-    return mapping.start(m, callee)
+class Map(Direct):
+    def __init__(self, empty: object) -> None:
+        self.empty = empty  # The result for empty lists.
+
+    def apply(self, m: Machine, arguments: Frame, count: cython.Py_ssize_t) -> object:
+        mapping = Mapping.__new__(Mapping)
+        mapping.rest, mapping.count, mapping.result = arguments.second, count - 1, self.empty
+        for slot in range(1, count):
+            listed = arguments.get(slot)
+            if m.length(listed) < 0:
+                raise m.wrong("a list", listed)
+        if count > 2:
+            mapping.others = m.new_frame()
+            for slot in range(2, count):
+                mapping.others.put(slot - 2, arguments.get(slot))
+        return mapping.start(m, arguments.first)
 
 
-@procedure("map", 2, MANY)
-def _map(m: Machine, callee: object, *lists: object) -> object:
-    return _mapping(m, callee, list(lists), [])
-
-
-@procedure("for-each", 2, MANY)
-def _for_each(m: Machine, callee: object, *lists: object) -> object:
-    return _mapping(m, callee, list(lists), None)
+procedure("map", 2, MANY)(Map(NIL))
+procedure("for-each", 2, MANY)(Map(VOID))
 
 
 class Stepping(Routine):

@@ -17,10 +17,8 @@ from scheme.core.data import (
     intern,
     is_eqv,
     make_list,
-    prepend,
-    unpack,
 )
-from scheme.core.machine import Machine
+from scheme.core.machine import Direct, Frame, Machine
 from scheme.library.registry import constant, procedure
 
 constant("true", True)
@@ -99,9 +97,15 @@ for _path in ["".join(path) for size in range(1, 5) for path in itertools.produc
     _declare_selector(f"c{_path}r {_ALSO_CALLED.get(_path, '')}", _path)
 
 
-@procedure("list", 0, MANY)
-def _list(m: Machine, *items: object) -> object:
-    return make_list(list(items))
+class MakeList(Direct):
+    def apply(self, m: Machine, arguments: Frame, count: cython.Py_ssize_t) -> object:
+        listed: object = NIL
+        for slot in range(count - 1, -1, -1):
+            listed = cons(arguments.get(slot), listed)
+        return listed
+
+
+procedure("list", 0, MANY)(MakeList())
 
 
 @procedure("list?", 1)
@@ -117,32 +121,50 @@ def _length(m: Machine, listed: object) -> object:
     return float(length)
 
 
-@procedure("append", 0, MANY)
-def _append(m: Machine, *lists: object) -> object:
-    joined = lists[-1] if lists else NIL
-    index: cython.Py_ssize_t
-    for index in range(len(lists) - 2, -1, -1):
-        joined = prepend(m.items(lists[index]), joined)
-    return joined
+class Append(Direct):
+    def apply(self, m: Machine, arguments: Frame, count: cython.Py_ssize_t) -> object:
+        joined = arguments.get(count - 1) if count else NIL
+        for slot in range(count - 2, -1, -1):
+            joined = _joined(_paid_list(m, arguments.get(slot)), joined)
+        return joined
+
+
+procedure("append", 0, MANY)(Append())
+
+
+def _paid_list(m: Machine, listed: object) -> object:
+    if m.length(listed) < 0:
+        raise m.wrong("a list", listed)
+    return listed
+
+
+def _joined(listed: object, tail: object) -> object:
+    """A copy of the pairs of a list, which ends in the tail or, with None, as they do."""
+    start: Pair = cons(NIL, NIL)
+    last: Pair = start
+    while type(listed) is Pair:
+        pair: Pair = listed
+        last.cdr = cons(pair.car, NIL)
+        last, listed = last.cdr, pair.cdr
+    last.cdr = listed if tail is None else tail
+    return start.cdr
 
 
 @procedure("reverse", 1)
 def _reverse(m: Machine, listed: object) -> object:
     backwards: object = NIL
-    for item in m.items(listed):
-        backwards = cons(item, backwards)
+    rest = _paid_list(m, listed)
+    while type(rest) is Pair:
+        pair: Pair = rest
+        backwards, rest = cons(pair.car, backwards), pair.cdr
     return backwards
 
 
 @procedure("list-copy", 1)
-def _list_copy(m: Machine, listed: Any) -> object:
-    if m.language == 1:
-        return make_list(m.items(listed))
-    m.length(listed)
-    items, ending = unpack(listed), listed
-    for _ in items:
-        ending = ending.cdr
-    return prepend(items, ending)
+def _list_copy(m: Machine, listed: object) -> object:
+    if m.length(listed) < 0 and m.language == 1:
+        raise m.wrong("a list", listed)
+    return _joined(listed, None)
 
 
 @procedure("last", 1)

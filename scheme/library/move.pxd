@@ -14,6 +14,7 @@ cdef Globals STANDARD
 cdef class Past:
     cdef readonly object listed
     cdef readonly bint was_given
+    cdef object stream
 
 cdef _symbol(str move)
 
@@ -21,4 +22,4 @@ cdef _symbol(str move)
 cpdef play_side(me, them, long long fuel, tuple stream, int language, Past past, bint trace)
 
 @cython.locals(node=Node, frame=Frame, call=Invocation)
-cdef _decide(Machine machine, me, them, Past past)
+cdef _decide(Machine machine, Known me, them, Past past)

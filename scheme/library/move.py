@@ -32,6 +32,7 @@ class Past:
     def __init__(self, rounds: Iterable[tuple[str, str]] = ()) -> None:
         self.listed: Any = NIL
         self.was_given = False  # Whether a program has taken it, and so may play otherwise next time.
+        self.stream: Any = None  # The side's random numbers go on from round to round.
         for mine, theirs in reversed(list(rounds)):
             self.add(mine, theirs)
 
@@ -52,19 +53,24 @@ def play_side(
     past: Past | None,
     trace: bool,
 ) -> Side:
-    """`stream` is the seed of its random numbers."""
+    """`stream` is the seed of its random numbers, unless it has drawn some in the `past`."""
     tracer = Tracer(me.source, them.source) if trace else None
     steps = tracer.steps if tracer else None
-    known = [each for each in (me.analyses[language], them.analyses[language]) if type(each) is Known]
-    setting = Setting(stream, known, tracer or NOBODY)
+    mine, theirs = me.analyses[language], them.analyses[language]
+    if isinstance(mine, str):
+        return Side(None, fuel, "error", mine, False, steps)
+    setting = Setting(stream, [mine, theirs] if type(theirs) is Known else [mine], tracer or NOBODY)
+    setting.stream = None if past is None else past.stream
     machine = Machine(fuel, setting, language)
     try:
-        value = _decide(machine, me, them, past)
+        value = _decide(machine, mine, them.source, past)
     except Exhausted:
         return Side(None, fuel, "exhausted", "ran out of fuel", setting.drew_random, steps)
     except SchemeError as error:
         return Side(None, fuel, "error", str(error), setting.drew_random, steps)
     finally:
+        if past is not None:
+            past.stream = setting.stream
         if machine.context is not None:
             machine.context.world.close()
     used = fuel - machine.fuel
@@ -74,13 +80,10 @@ def play_side(
     return Side(None, used, "bad move", f"returned {show(value)}, not C or D", setting.drew_random, steps)
 
 
-def _decide(machine: Machine, me: Program, them: Program, past: Past | None) -> object:
-    analysis = me.analyses[machine.language]
-    if isinstance(analysis, str):
-        raise SchemeError(analysis)
-    node, frame = analysis.node, top_frame(STANDARD.copy())
+def _decide(machine: Machine, me: Known, them: object, past: Past | None) -> object:
+    node, frame = me.node, top_frame(STANDARD.copy())
     procedure = node.evaluate(machine, frame) if type(node) is Lambda else machine.finish(node, frame)
-    call = call_of(machine, procedure, me.source, them.source, NIL if past is None else past.listed)
+    call = call_of(machine, procedure, me.source, them, NIL if past is None else past.listed)
     if past is not None and call.count == 3:
         past.was_given = True
     return machine.finish(call, frame)

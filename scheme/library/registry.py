@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from scheme.core.data import Signature, intern
 from scheme.core.environment import ADDED, NAMES
-from scheme.core.machine import Primitive
+from scheme.core.machine import Direct, Primitive
 from scheme.core.operations import OPERATIONS
 
-_Function = TypeVar("_Function", bound=Callable[..., object])
+_Function = TypeVar("_Function", bound=Callable[..., object] | Direct)
 
 # A name with an operation has a bit of its own, so rebinding another name does not slow it. The rest share 1.
 _BITS = {name: 2 << place for place, name in enumerate(OPERATIONS)}
@@ -42,6 +42,6 @@ def added(names: str, least: int, most: int | None = None) -> Callable[[_Functio
     return declare
 
 
-def primitive(name: str, least: int, most: int, function: Callable[..., object]) -> Primitive:
+def primitive(name: str, least: int, most: int, function: Callable[..., object] | Direct) -> Primitive:
     """A procedure that no environment names."""
     return Primitive(Signature(name, least, most), function, None)

@@ -1,5 +1,5 @@
 from scheme.core.environment cimport Globals
-from scheme.core.machine cimport Frame, Invocation, Machine, Node, Pending, frame_of, top_frame
+from scheme.core.machine cimport Frame, Machine, Node, Pending, frame_of, top_frame
 from scheme.library.control cimport Unread
 
 cdef long long MANY

@@ -12,7 +12,7 @@ from typing import Any
 
 from scheme.core.data import MANY, Failure
 from scheme.core.environment import Globals
-from scheme.core.machine import Frame, Invocation, Machine, Node, Pending, frame_of, top_frame
+from scheme.core.machine import Frame, Machine, Node, Pending, frame_of, top_frame
 from scheme.library.control import Unread
 
 Steps = Generator[Any, Any, object]
@@ -61,7 +61,7 @@ def new_stack(m: Machine, steps: Steps) -> list[Any]:
 def tail_call(m: Machine, procedure: object, arguments: list[Any]) -> object:
     """What a procedure returns in order to end with this call."""
     m.pay(2 + len(arguments))
-    return m.tail(Invocation(procedure, frame_of(m, arguments), len(arguments)), m.frame)
+    return m.tail_call(procedure, frame_of(m, arguments), len(arguments))
 
 
 def callers_globals(m: Machine) -> Globals:

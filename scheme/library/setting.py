@@ -40,21 +40,19 @@ NOBODY = Watcher()
 
 
 class Setting:
-    __slots__ = ("_seed", "_stream", "known", "watcher")
+    __slots__ = ("_seed", "drew_random", "known", "recent", "stream", "watcher")
 
     def __init__(self, seed: Sequence[object], known: list[Known], watcher: Watcher = NOBODY) -> None:
         self._seed = seed
-        self._stream: Random | None = None
+        self.stream: Random | None = None  # Made at the first draw.
+        self.drew_random = False
         self.known = known
+        self.recent: list[Known] = []  # Programs that `run` and `eval` have analysed.
         self.watcher = watcher
 
-    @property
-    def drew_random(self) -> bool:
-        return self._stream is not None
-
     def draw(self) -> float:
-        """Python promises this sequence for this seed in all its later releases."""
-        if self._stream is None:
-            self._stream = Random()
-            self._stream.seed(" ".join(map(str, self._seed)), version=2)
-        return self._stream.random()
+        """Python promises this sequence, for a seed of version 2, in all its later releases."""
+        self.drew_random = True
+        if self.stream is None:
+            self.stream = Random(" ".join(map(str, self._seed)))
+        return self.stream.random()

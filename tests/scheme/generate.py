@@ -132,3 +132,40 @@ ODD_CALLS = f"""
                       (longer `((0 1) (1 ((1))) ((1) ,list) (a ())))))
 (define (outcomes f) (map (λ (call) (run 99 (list apply f (list 'quote call)) '())) calls))
 """
+
+
+# <e> is any of these, or else one of the acts.
+_CONCURRENT = """
+(set! t (thread (λ () <e> <e>)))
+(set! t (thread (λ () (let loop () <e> (loop)))))
+(begin <e> <e> <e>)
+(run 1500 (list (λ () <e> <e>)) (global-environment))
+(run 1e9 (list (λ () <e>)) (global-environment))
+(simulate (λ (them) <e>) 1 2500)
+(with-handlers ([void (λ (e) <e>)]) <e> <e>)
+(call-in-nested-thread (λ () <e> <e>))
+(parameterize ([current-custodian (begin (set! c (make-custodian)) c)]) <e> <e>)
+(parameterize ([current-thread-group (make-thread-group)]) <e>)
+(eval (list (λ () <e>)) (make-base-namespace))
+(for ([i 3]) <e>)
+(let/ec out (set! k out) <e> <e>)
+""".strip().split("\n")
+_ACTS = """(sleep)|(sleep 1e-3)|(for ([i 200]) i)|(sync/timeout 2e-3 t)|(kill-thread t)|(thread-send t 1 #f)
+(car)|1
+(thread-try-receive)|(sync/timeout 1e-3 (thread-receive-evt))|(custodian-shutdown-all c)
+(set! t (current-thread))|(sync t)|(k 1)|(channel-put line 1)|(channel-try-get line)
+(set! log (cons (current-inexact-milliseconds) log))"""
+
+
+def concurrent_program(seed):
+    """Its value is a list of the times that it saw, the latest first."""
+    choose = Random(seed).choice
+
+    def fill(depth):
+        if depth <= 0:
+            return choose(re.split("[|\n]", _ACTS))
+        return re.sub("<e>", lambda hole: fill(depth - choose([1, 1, 2])), choose(_CONCURRENT))
+
+    note = "(set! log (cons (current-inexact-milliseconds) log))"
+    parts = "".join(f"(sync/timeout 5e-3 (thread (λ () {note} {fill(4)} {note})))" for _ in range(3))
+    return f"(let ((t (thread void)) (c (make-custodian)) (k -) (line (make-channel)) (log '())) {parts} log)"

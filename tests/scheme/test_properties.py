@@ -11,14 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scheme import ReadError, Session
-from scheme.core.data import MANY, NIL, SchemeError, intern, make_char, prepend, string
+from scheme.core.data import MANY, NIL, SchemeError, intern, make_char, make_list, prepend, string
 from scheme.core.environment import NAMES
-from scheme.core.machine import Machine
+from scheme.core.machine import Direct, Machine
 from scheme.core.operations import OPERATIONS
 from scheme.core.printer import write
 from scheme.library.lists import is_equal
 from scheme.reader import Reader
-from tests.scheme.generate import ODD_CALLS, programs
+from tests.scheme.generate import ODD_CALLS, concurrent_program, programs
 from tests.scheme.running import line, value
 
 PROGRAMS = programs(300)
@@ -82,7 +82,26 @@ def test_the_plain_evaluator_agrees_on_odd_calls_of_every_procedure():
         assert line(*case) == plain
 
 
-SAMPLES = """0 1 -1 2 -7 2.5 1e15 +inf.0 +nan.0 #f a () (1) ((1)(2)(3)(4)) "abc" #\\a #\\b"""
+def test_threads_take_the_same_turns_in_any_evaluator():
+    cases = [(concurrent_program(seed), 40_000) for seed in range(120)]
+    ended = 0
+    for case, plain in zip(cases, in_plain_python("without shortcuts", cases), strict=True):
+        assert line(*case) == plain, case
+        if not plain.startswith("(0 "):
+            left, *times = map(float, plain.replace("(", "").replace(")", "").split())
+            assert times[0] * 1000 < 40_000 - left
+            ended += 1
+    assert ended > 60
+
+
+SAMPLES = """0 1 -1 2 -7 2.5 1e15 +inf.0 +nan.0 #f a () (1) ((1)(2)(3)(4)) "abc" #\\a #\\b #\\A #\\λ
+    (2.5|a|) ((a)(2.5)1) ((0).|a|)"""
+
+
+def _by_its_function(primitive, arguments):
+    if isinstance(primitive.function, Direct):
+        return make_list(arguments)  # Of those, only `list` has an operation.
+    return primitive.function(Machine(1000, None), *arguments)
 
 
 @pytest.mark.parametrize("name", OPERATIONS)
@@ -92,7 +111,7 @@ def test_an_operation_gives_what_its_procedure_gives(name):
         for texts in itertools.product(SAMPLES.split(), repeat=count):
             arguments = [datum for datum, _ in Reader(" ".join(texts), "samples", 100).data()]
             try:
-                wanted = write(primitive.function(Machine(1000, None), *arguments), 1000)
+                wanted = write(_by_its_function(primitive, arguments), 1000)
             except SchemeError as error:
                 wanted = f"(error {write(string(name + str(error)), 1000)})"
             assert value(f"({name} '" + " '".join(texts) + ")") == wanted, texts
