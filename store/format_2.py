@@ -87,6 +87,7 @@ def _turn(db: Database, turn: Document) -> Document:
         "waiters": 2,
         "version": 0,
         "holds": [hold | {"seen": hold["started"]} for hold in turn["holds"]],
+        "answers": [{key: each[key] for key in each if key != "meaning"} for each in turn["answers"]],
         "answered_by": " ".join(each["participant"] for each in turn["answers"]),
         "barred": "",
         "drafted": db[CLAIMS].distinct("participant", {"turn": turn["_id"], "draft": {"$gt": ""}}),

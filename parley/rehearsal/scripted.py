@@ -1,7 +1,6 @@
 """A scripted participant. It has a token and its screens, like anyone else."""
 
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -65,18 +64,12 @@ class _Stopped(Exception):
 
 
 class ScriptedParticipant:
-    """Works on the five tasks of `hch.tasks`. A request that gets no proper answer is sent again.
-
-    It keeps its own account of its time under a lease, `seconds`, to check Parley's against. The two clocks
-    can differ by the time that its claims and answers were under way, `request_seconds`.
-    """
+    """Works on the five tasks, or by a script. A request that gets no proper answer is sent again."""
 
     def __init__(self, url: str, token: str, habits: Habits, seed: int | str = 0) -> None:
         self.acknowledged: list[Answer] = []
         self.late = 0
         self.absences = 0
-        self.seconds = 0.0
-        self.request_seconds = 0.0
         self.dropped_out = False
         self._habits = habits
         self._rng = Random(seed)
@@ -101,8 +94,6 @@ class ScriptedParticipant:
         if self._rng.random() < self._habits.dropout_rate:
             self.dropped_out = True
             return
-        self.request_seconds += claimed.elapsed.total_seconds()
-        self._lease = (time.monotonic(), turn["lease_seconds"])
         self._think(turn)
         command = self._habits.command(turn["transcript"], self._rng, turn["form"]["kind"])
         sent = self._send(f"/api/claims/{turn['id']}", {"command": command}, turn["lease_seconds"])
@@ -117,24 +108,16 @@ class ScriptedParticipant:
         if _happens(self._habits.away_rate, self._rng):
             self._be_absent(ABSENT_LEASES * lease_seconds)
         offline = _happens(self._habits.offline_rate, self._rng)
-        if arrived := offline and self._rng.random() < 0.5:
-            self._post_at_work(path, body)
+        if offline and self._rng.random() < 0.5:
+            self._post(path, body)
         if offline:
             self._be_absent(self._rng.uniform(0, ABSENT_LEASES * lease_seconds))
-        return self._post(path, body) if arrived else self._post_at_work(path, body)
+        return self._post(path, body)
 
     def _be_absent(self, seconds: float) -> None:
         """The end of the rehearsal brings them back, to send what they have."""
         self.absences += 1
         self._stop.wait(seconds)
-
-    def _post_at_work(self, path: str, body: dict[str, str]) -> httpx.Response:
-        (began, length), now = self._lease, time.monotonic()
-        self.seconds += min(now - began, length)
-        self._lease = (now, length)
-        response = self._post(path, body)
-        self.request_seconds += time.monotonic() - now
-        return response
 
     def _claim(self) -> httpx.Response:
         pauses = _pauses()
@@ -148,7 +131,7 @@ class ScriptedParticipant:
         left, between = self._rng.uniform(*self._habits.think), turn["lease_seconds"] / 2
         while left > between:
             self._wait(between)
-            self._post_at_work(f"/api/claims/{turn['id']}/renew", {})
+            self._post(f"/api/claims/{turn['id']}/renew", {})
             left -= between
         self._wait(left)
 

@@ -184,8 +184,7 @@ class _Work:
         except (Mistake, Refused) as mistake:
             claims.count_mistake(self.db, record.id, record.worked(now))
             raise Mistaken(str(mistake)) from None
-        said = (action, _typed(command), fingerprint(form.meaning(action)))
-        return Answer(record.id, record.participant, *said, now, record.worked(now))
+        return Answer(record.id, record.participant, action, _typed(command), now, record.worked(now))
 
     def give_up(self, event: str, seconds: float, **fields: object) -> None:
         if self.typed():

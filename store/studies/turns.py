@@ -45,13 +45,12 @@ class Hold:
 
 @dataclass(frozen=True)
 class Answer:
-    """`typed` and `meaning` are hashes: of the command as it was sent, and of what it means."""
+    """`typed` is a hash of the command as it was sent."""
 
     claim: str
     participant: str
     action: str
     typed: str
-    meaning: str
     ended: datetime
     seconds: float
     correct: bool | None = None  # These two are for a gold turn.

@@ -2,26 +2,13 @@
 
 import signal
 import subprocess
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 
 import pytest
-from click.testing import CliRunner
 
-from parley.cli import main
 from tests.studies.lab import Lab, counting
 from tests.support.cluster import PARLEY, environment
 from tests.support.waiting import wait_for
-
-
-@pytest.fixture
-def run(context, monkeypatch, tmp_path):
-    """Runs a command in this process, on the test's ledger."""
-    monkeypatch.setattr("parley.cluster.connected", lambda **_: nullcontext(context))
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
-    monkeypatch.chdir(tmp_path)
-    return lambda *arguments, **options: CliRunner().invoke(
-        main, arguments, catch_exceptions=False, **options
-    )
 
 
 @contextmanager
