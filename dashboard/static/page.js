@@ -77,6 +77,9 @@ async function refresh() {
   document.getElementById("offline").hidden = text !== null;
   if (text === null) return;
   const page = new DOMParser().parseFromString(text, "text/html");
+  // The same CSRF token is signed anew every second. That is no reason to replace a form under the pointer.
+  const token = document.querySelector("[name=csrf_token]")?.value;
+  if (token) for (const input of page.querySelectorAll("[name=csrf_token]")) input.setAttribute("value", token);
   isBehind = false;
   for (const region of document.querySelectorAll("[data-live]")) swap(region, page.getElementById(region.id));
   if (isBehind) document.querySelector("main").append(heldNotice);

@@ -17,11 +17,3 @@ document.addEventListener("refreshed", localise);
 addEventListener("submit", ({ target, defaultPrevented }) => {
   if (target.id === "sign-out" && !defaultPrevented) forgetDrafts(new URL(target.action).searchParams.get("as"));
 });
-
-// A live page that is refused is loaded afresh, which shows the reason.
-const offline = document.getElementById("offline");
-new MutationObserver(async () => {
-  if (offline.hidden) return;
-  const response = await fetch(location.href, { method: "HEAD" }).catch(() => null);
-  if ([401, 403, 404].includes(response?.status)) location.reload();
-}).observe(offline, { attributes: true });
