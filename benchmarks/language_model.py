@@ -1,60 +1,67 @@
-"""How a real language model does in a person's seat, on a cluster, with nobody to fall back on."""
+"""How a real language model does on GSM8K questions, alone and in HCH, with nobody to fall back on."""
 
+import json
 from collections import Counter
+from itertools import islice
+from pathlib import Path
 
 import click
 
 from benchmarks.harness import Report, fresh_cluster
-from hch.tasks import TASKS, instance
+from hch import escape
 from service.learners import reports
+from store.learners import calls
 from store.studies.tables import STEPS, TURNS
 from tests.studies.lab import Lab
 from tests.support.waiting import wait_for
 
-TURN_CAP = 12
-PLAIN = {
-    "What is the capital of France?": "Paris",
-    "What is 2 plus 3?": "5",
-    "What colour is snow?": "white",
-    "What is the capital of (Japan)?": "Tokyo",
-    "Repeat the word (apple).": "apple",
-}
+VERDICTS = {True: "right", False: "wrong", None: "ungraded"}
+PATIENCE_SECONDS = 3600
 
 
 def outcome(lab: Lab, question_id: str) -> str | None:
     question = lab.question(question_id)
     if question.status == "answered":
-        return "right" if question.correct else "wrong"
+        return VERDICTS[question.correct]
     if question.status != "running":
         return question.status
+    if fault := calls.meter(lab.context.db, lab.id).fault:
+        raise click.ClickException(fault)
     return "passed to a person" if lab.find(TURNS, question=question_id, state="open") else None
 
 
+def run(lab: Lab, posed: list[dict[str, str]], report: Report, agent: str) -> None:
+    written = escape if "HCH" in agent else str
+    asked = [lab.ask(written(each["question"]), known=each["answer"]) for each in posed]
+    outcomes = Counter(wait_for(lambda q=q: outcome(lab, q), PATIENCE_SECONDS, every=0.5) for q in asked)
+    meter = reports.report(lab.context, lab.id).meter
+    report.add(agent, ", ".join(f"{count} {what}" for what, count in outcomes.most_common()))
+    figure = f"{meter.mistakes} of {meter.calls}" + (f". The latest: {meter.mistake}" if meter.mistake else "")
+    report.add("  replies with no valid action", figure, "0", meter.mistakes == 0)
+    report.add("  tokens", f"{meter.input_tokens:,} read, {meter.output_tokens:,} written")
+    if "HCH" in agent:
+        verbs = Counter(step["action"].split()[0] for step in lab.find(STEPS, source="learner"))
+        report.add("  commands", ", ".join(f"{count} {verb}" for verb, count in verbs.most_common()))
+
+
 @click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("url")
 @click.argument("model")
-@click.option("--quick", is_flag=True, help="Only the plain questions.")
-def main(url: str, model: str, quick: bool) -> None:
-    """URL is the base of an OpenAI-compatible API, and MODEL a name that it knows."""
-    posed = [] if quick else [instance(task, 4) for task in TASKS]
-    sets = {"plain questions": PLAIN, "tasks at size 4": {each.question: each.answer for each in posed}}
-    learner = {
-        "kind": "language-model",
-        "llm_url": url,
-        "llm_model": model,
-        "llm_timeout": 300,
-        "audit_rate": 0,
-    }
+@click.option("--questions", default=20, show_default=True)
+@click.option("--turn-cap", default=4, show_default=True)
+@click.option("--reply-tokens", default=200, show_default=True)
+@click.option("--agent", "agents", multiple=True, default=["HCH(LanguageModel)", "LanguageModel"])
+def main(
+    folder: Path, url: str, model: str, questions: int, turn_cap: int, reply_tokens: int, agents: list[str]
+) -> None:
+    """FOLDER holds gsm8k.jsonl. URL is the base of an OpenAI-compatible API, and MODEL a name that it knows."""
+    with (folder / "gsm8k.jsonl").open(encoding="utf-8") as lines:
+        posed = [json.loads(line) for line in islice(lines, questions)]
+    learner = {"llm_url": url, "llm_model": model, "llm_reply_tokens": reply_tokens}
     with fresh_cluster() as cluster, Report(model) as report:
-        for name, questions in sets.items():
-            lab, outcomes = Lab(cluster.context, learner=learner, turn_cap=TURN_CAP), Counter[str]()
-            for text, known in questions.items():
-                asked = lab.ask(text, known=known)
-                outcomes[wait_for(lambda lab=lab, asked=asked: outcome(lab, asked), 1800)] += 1
-            meter = reports.report(cluster.context, lab.id).meter
-            report.add(name, ", ".join(f"{count} {what}" for what, count in outcomes.items()))
-            valid = len(lab.find(STEPS, source="learner"))
-            report.add("  calls", f"{meter['calls']}, {meter['faults']} failed; {valid} valid actions")
+        for agent in agents:
+            run(Lab(cluster.context, agent=agent, learner=learner, turn_cap=turn_cap), posed, report, agent)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,8 @@ def of(context: Context, study: Study, report: Report) -> Standing:
     learns = routed not in (None, LANGUAGE_MODEL) or bool(_LEARNING_AGENT.search(settings.agent))
     calling = is_leaf or routed == LANGUAGE_MODEL
     if not (learns or calling):
-        return Standing(False, False, "The learner is off", [_OFF])
+        only = ", but for suggestions" if settings.learner.suggest else ""
+        return Standing(False, False, f"The learner is off{only}", [_OFF])
     obstacles = list(_of_the_cluster(context, study))
     obstacles += _of_the_settings(study) if learns or routed else ()
     obstacles += _of_the_calls(context, study, report.meter, is_leaf) if calling else ()

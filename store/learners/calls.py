@@ -11,6 +11,7 @@ from pymongo import ReturnDocument
 
 from store.database import Database, Document
 from store.jobs import Lease
+from store.learners.conditions import condition_of
 from store.learners.settings import LearnerSettings
 from store.learners.tables import EXCHANGES, METERS
 from store.studies.tables import ASKS, QUESTIONS
@@ -61,42 +62,48 @@ class Meter:
         return bool(self.stoppage(settings)) or self.pause(now) > bearable
 
 
-def meter(db: Database, study_id: str) -> Meter:
-    return read(Meter, db[METERS].find_one({"_id": study_id}) or {"_id": study_id})
+def meter_id(study_id: str, place: Sequence[str] = ()) -> str:
+    return " ".join([study_id, *condition_of(place)])
+
+
+def meter(db: Database, study_id: str, place: Sequence[str] = ()) -> Meter:
+    return read(Meter, db[METERS].find_one({"_id": meter_id(study_id, place)}) or {"_id": study_id})
 
 
 def try_again(db: Database, study_id: str) -> None:
-    METERS.wake(db, study_id, {"$unset": dict.fromkeys(("resume", "out_of_credit", "adapted"), "")})
+    mended = {"$unset": dict.fromkeys(("resume", "out_of_credit", "adapted"), "")}
+    METERS.wake_all(db, {"$or": [{"_id": study_id}, {"study": study_id}]}, mended)
 
 
 def ended(db: Database, exchange_id: str) -> Document | None:
     return db[EXCHANGES].find_one({"_id": exchange_id, "created": EXISTS})
 
 
-def wait_for(db: Database, exchange_id: str, ask_id: str, fields: Document) -> Document | None:
+def wait_for(db: Database, exchange_id: str, ask_id: str, place: Sequence[str], fields: Document) -> Document | None:
     """Have an ask woken when an exchange ends. If it has just ended, gives that."""
-    update = {"$setOnInsert": {**fields, "faults": 0, "mistakes": []}, "$addToSet": {"waiting": ask_id}}
+    ours = meter_id(fields["study"], place)
+    update = {"$setOnInsert": {**fields, "meter": ours, "faults": 0, "mistakes": []}, "$addToSet": {"waiting": ask_id}}
     exchange = db[EXCHANGES].find_one_and_update(
         {"_id": exchange_id}, update, upsert=True, return_document=ReturnDocument.AFTER
     )
-    if not METERS.wake(db, fields["study"]):
-        METERS.add(db, [{"_id": fields["study"]}])
+    if not METERS.wake(db, ours):
+        METERS.add(db, [{"_id": ours, "study": fields["study"], "place": condition_of(place)}])
     return exchange if exchange and "created" in exchange else None
 
 
-def next_up(db: Database, study_id: str, under_way: Collection[str], most: int) -> list[Document]:
+def next_up(db: Database, ours: str, under_way: Collection[str], most: int) -> list[Document]:
     """Older questions go first, and an exchange that has failed last."""
-    where = {"study": study_id, "waiting": EXISTS, "_id": {"$nin": list(under_way)}}
+    where = {"meter": ours, "waiting": EXISTS, "_id": {"$nin": list(under_way)}}
     return list(db[EXCHANGES].find(where, sort=[("faults", 1), ("rank", 1)], limit=most))
 
 
-def impatient(db: Database, study_id: str, under_way: Collection[str]) -> list[Document]:
-    where = {"study": study_id, "waiting": EXISTS, "patient": False, "_id": {"$nin": list(under_way)}}
+def impatient(db: Database, ours: str, under_way: Collection[str]) -> list[Document]:
+    where = {"meter": ours, "waiting": EXISTS, "patient": False, "_id": {"$nin": list(under_way)}}
     return list(db[EXCHANGES].find(where, limit=PASSED_AT_ONCE))
 
 
-def count_waiting(db: Database, study_id: str) -> int:
-    return db[EXCHANGES].count_documents({"study": study_id, "waiting": EXISTS})
+def count_waiting(db: Database, study_id: str, place: Sequence[str] = ()) -> int:
+    return db[EXCHANGES].count_documents({"meter": meter_id(study_id, place), "waiting": EXISTS})
 
 
 def is_wanted(db: Database, exchange: Document) -> bool:
@@ -130,16 +137,16 @@ def record_reply(
     }
     mended["$set"] |= {"mistake": mistake} if mistake else {}
     counts = {**tokens, "mistakes": int(bool(mistake))}
-    db[METERS].update_one({"_id": exchange["study"]}, {"$inc": counts, **mended})
+    db[METERS].update_one({"_id": exchange["meter"]}, {"$inc": counts, **mended})
     db[QUESTIONS].update_one({"_id": exchange["question"]}, {"$inc": tokens})
 
 
 def record_fault(
-    db: Database, study_id: str, fault: str, streak: int, pause: float, *, is_quota: bool
+    db: Database, ours: str, fault: str, streak: int, pause: float, *, is_quota: bool
 ) -> None:
     latest = {"streak": streak, "resume": db.after(pause), "out_of_credit": is_quota}
     db[METERS].update_one(
-        {"_id": study_id}, {"$inc": {"faults": 1}, "$set": {"fault": fault}, "$max": latest}
+        {"_id": ours}, {"$inc": {"faults": 1}, "$set": {"fault": fault}, "$max": latest}
     )
 
 

@@ -17,9 +17,9 @@ def add(db: Database, check: Document) -> None:
     insert_new(db[CHECKS], [check | texts])
 
 
-def is_audited(db: Database, study_id: str, key: str) -> bool:
-    """An audit stays with people once it is drawn. What was only guessed in the shadow does not."""
-    drawn = {**_unscored(study_id, key), "sure": True, "shadow": False}
+def is_awaited(db: Database, study_id: str, key: str, *, in_shadow: bool = False) -> bool:
+    """Whether a sure guess waits for its score. An audit does until people answer, whatever is learnt."""
+    drawn = {**_unscored(study_id, key), "sure": True, "shadow": in_shadow}
     return db[CHECKS].find_one(drawn, ["_id"]) is not None
 
 

@@ -5,7 +5,6 @@
 """
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from typing import Any
 
 from pymongo import ReturnDocument
@@ -47,19 +46,20 @@ def routed(db: Database, study_id: str, place: Sequence[str], form: str) -> list
     return list(db[MODELS].find({"study": study_id, "routed": True, "place": place, "form": form}))
 
 
-def wake_routed(db: Database, study_id: str, *, in_use: bool) -> None:
-    """After a change of settings. A model that is not in use hears of no entries, so it is filled afresh.
+def wake(db: Database, study_id: str, *, is_routed: bool) -> None:
+    """After a change of settings. Without routing a model hears of no entries, so it is filled afresh.
 
     A model is made when it is first asked, so some waiting asks are sent to ask it.
     """
     calls.try_again(db, study_id)
-    MODELS.wake_all(db, {"study": study_id}, None if in_use else {"$unset": {"filled": ""}})
-    if in_use:
+    MODELS.wake_all(db, {"study": study_id}, None if is_routed else {"$unset": {"filled": ""}})
+    if is_routed:
         open_turns.send_back(db, open_turns.one_of_each_kind(db, study_id))
 
 
-def mark_filled(db: Database, model_id: str, until: datetime) -> None:
-    db[MODELS].update_one({"_id": model_id}, {"$set": {"filled": until}})
+def mark(db: Database, model_id: str, **fields: object) -> Document:
+    db[MODELS].update_one({"_id": model_id}, {"$set": fields})
+    return get(db, model_id)
 
 
 def note_fault(db: Database, model_id: str, fault: str | None) -> None:

@@ -7,14 +7,15 @@ from store.jobs import Jobs
 from store.studies.tables import STEPS, TURNS
 
 EXCHANGE_SECONDS = 7 * 86_400
+SUGGESTION_SECONDS = 2 * 86_400
 
 MODELS = Jobs("models", IndexModel("study"), queue="training", subject="study")
 """One learner in one place of a study. Its job is the training.
 
 study, kind, place, form (the kind of turn), learner (dumped), routed (whether it learns from people's turns,
 and not from an agent's expert), birth (random), version (0 before any lesson), asked, (seats: the place
-and kind of each turn that it was asked about), (filled: when it was given all that people had done), (fault:
-why it last failed), (round) and (reached: how far it has gone over the open turns).
+and kind of each turn that it was asked about), (filled: it has been given all that people did), (caught_up:
+or all until then), (fault: why it last failed), (round) and (reached: how far it has gone over open turns).
 """
 
 LESSONS = Table(
@@ -39,19 +40,29 @@ study, key, screen, guess, meaning, confidence, sure, (shadow), explanation, by,
 """
 
 METERS = Jobs("language_model_meters", queue="learners")
-"""By study, a `calls.Meter`. Its job makes the study's calls."""
+"""A `calls.Meter` for each study or condition, with (study) and (place). Its job makes their calls."""
 
 EXCHANGES = Table(
     "language_model_exchanges",
     IndexModel("created", expireAfterSeconds=EXCHANGE_SECONDS),
-    IndexModel(["study", "faults", "rank"], partialFilterExpression={"waiting": {"$exists": True}}),
+    IndexModel(["meter", "faults", "rank"], partialFilterExpression={"waiting": {"$exists": True}}),
 )
 """The calls for one turn.
 
-study, question and ask (which pay), rank, turn (its transcript and form, dumped), options (their digest),
+study, meter, question and ask (which pay), rank, turn (transcript and form, dumped), options (their digest),
 patient, faults, mistakes, (input_tokens), (output_tokens), (waiting: asks to wake), and once it has ended:
 (created), (action: None if the model gave none), (reasoning).
 """
+
+SUGGESTIONS = Jobs(
+    "suggestions",
+    IndexModel("turn"),
+    IndexModel("created", expireAfterSeconds=SUGGESTION_SECONDS),
+    queue="learners",
+    subject="study",
+)
+"""By claim: study, turn, participant, created, and once they are made: (actions), (withheld: the turn must be
+answered unaided). The claim itself gets `suggested`, the action that its answer began as."""
 
 RETRACTED_TURNS = Table(
     TURNS.name, IndexModel(["study", "key"], partialFilterExpression={"fallen.entry": {"$exists": True}})

@@ -19,6 +19,7 @@ OPEN_TO = {
     "anyone": """entrant_api.join entrants.join join.consent join.welcome openapi overview.healthz
         sessions.sign_in sessions.sign_out static""",
     "participant": """claims.claim claims.flag claims.progress claims.renew claims.skip claims.submit
+        suggestions.actions suggestions.choose suggestions.similar
         work.finish work.page work.practice_page work.practise""",
     "entrant": """entrant_api.check entrant_api.own_entries entrant_api.practice entrant_api.practise
         entrant_api.submit entrant_api.version entrant_api.versions entrant_api.withdraw entrants.home

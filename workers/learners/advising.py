@@ -43,7 +43,7 @@ def advise_routing(run: Run, transcript: Transcript, turn: Turn) -> hooks.Guess 
     return None
 
 
-def _is_allowed(db: Database, study: Study, key: str, turn: Turn, guess: Guess) -> bool:
+def is_allowed(db: Database, study: Study, key: str, turn: Turn, guess: Guess) -> bool:
     """What was retracted after a transcript is not given there again, whatever else supports it."""
     fallen = checks.retracted(db, study.id, key) if study.retracted else ()
     return not any(scoring.agree(turn.form, guess.action, each) for each in fallen)
@@ -65,7 +65,7 @@ def _advice(run: Run, learner: Learner, transcript: Transcript, turn: Turn) -> A
     model = kinds.consult(run.db, run.study.id, learner, turn)
     is_turn = len(transcript) % 2 == 1
     guess = _guess(run, model, transcript, turn) if is_turn or not settings.shadow else None
-    if guess and not _is_allowed(run.db, run.study, key, turn, guess):
+    if guess and not is_allowed(run.db, run.study, key, turn, guess):
         guess = None
     by = settings.llm_model if model["kind"] == LANGUAGE_MODEL else loading.label(model)
     advice = Advice(guess, model["asked"], by, settings.threshold, settings.audit_rate)
@@ -75,12 +75,12 @@ def _advice(run: Run, learner: Learner, transcript: Transcript, turn: Turn) -> A
     if is_drawn:
         turn_id = run.turn_id(key, shared=run.study.settings.memo)
         scoring.keep(run.db, run.study, turn_id, transcript, turn, guess, by)
-    return replace(advice, audit_rate=int(is_drawn or checks.is_audited(run.db, run.study.id, key)))
+    return replace(advice, audit_rate=int(is_drawn or checks.is_awaited(run.db, run.study.id, key)))
 
 
 def _guess(run: Run, model: Document, transcript: Transcript, turn: Turn) -> Guess | None:
     if model["kind"] == LANGUAGE_MODEL:
         return language_model.guess(run, transcript, turn, patient=False)
-    if model["routed"] and "filled" not in model:
-        model = teaching.fill(run.context, model, run.keep_alive)
+    if model["routed"]:
+        model = teaching.filled(run.context, model, run.keep_alive)
     return loading.guess(run.db, model, transcript, turn, run.keep_alive)

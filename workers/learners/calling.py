@@ -36,6 +36,7 @@ log = logging.getLogger(__name__)
 class Caller:
     def __init__(self, lease: Lease) -> None:
         self._lease, self._db = lease, lease.db
+        self._study_id, self._place = lease.document.get("study", lease.id), lease.document.get("place", ())
         self._under_way: dict[asyncio.Task[None], str] = {}
         self._renewed = lease.db.now()
 
@@ -52,7 +53,7 @@ class Caller:
             finally:
                 for task in self._under_way:
                     task.cancel()
-        pause = calls.meter(self._db, self._lease.id).pause(self._db.now())
+        pause = calls.meter(self._db, self._study_id, self._place).pause(self._db.now())
         self._lease.commit(again=Queue.LEARNERS if pause or self._is_due() else None, delay=pause)
 
     def _is_due(self) -> bool:
@@ -62,7 +63,7 @@ class Caller:
 
     def _look(self) -> tuple[Study, Meter] | None:
         try:
-            return studies.get(self._db, self._lease.id), calls.meter(self._db, self._lease.id)
+            return studies.get(self._db, self._study_id), calls.meter(self._db, self._study_id, self._place)
         except NotFound:
             return None
 

@@ -8,6 +8,7 @@ from hch.turns import Turn
 from hch.values import fingerprint
 from store.database import Database, Document
 from store.learners import models
+from store.learners.conditions import condition_of
 from store.learners.settings import ENTRY_POINTS, IMITATOR
 
 _KINDS = {"RuleLearner": "Imitator", "RewardLearner": "hybrid learner"}
@@ -27,8 +28,9 @@ class Chosen(Learner):
 
 def model_id(study_id: str, learner: Learner, turn: Turn) -> str:
     """The study's own learner has a model for each place and kind of turn. One in its agent has just one."""
-    is_own = isinstance(learner, Chosen)
-    return fingerprint(repr(_name(study_id, learner, turn)) if is_own else f"{study_id} {learner.digest}")
+    if isinstance(learner, Chosen):
+        return fingerprint(repr(_name(study_id, learner, turn)))
+    return fingerprint(" ".join([study_id, *condition_of(turn.place), learner.digest]))
 
 
 def consult(db: Database, study_id: str, learner: Learner, turn: Turn) -> Document:

@@ -1,7 +1,8 @@
 """A model in this process. It is built from its versions, and kept up with them."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from time import monotonic
 
@@ -37,33 +38,52 @@ def label(model: Document) -> str:
 def guess(
     db: Database, model: Document, transcript: Transcript, turn: Turn, keep_alive: Callable[[], object]
 ) -> Guess | None:
+    with _faults_kept(db, model), suppress(Mistake):
+        found = load(db, model, keep_alive).advise(transcript, turn, model["asked"])
+        found = found and _plain(found)
+        if model.get("fault"):
+            models.note_fault(db, model["_id"], None)
+        return found and replace(found, action=turn.form.check(found.action))
+    return None
+
+
+def suggest(
+    db: Database, model: Document, transcript: Transcript, most: int, keep_alive: Callable[[], object]
+) -> list[Guess]:
+    with _faults_kept(db, model):
+        return [_plain(each) for each in load(db, model, keep_alive).suggest(transcript, most)[:most]]
+    return []
+
+
+def loads(db: Database, model: Document, keep_alive: Callable[[], object]) -> bool:
+    with _faults_kept(db, model):
+        load(db, model, keep_alive)
+        return True
+    return False
+
+
+@contextmanager
+def _faults_kept(db: Database, model: Document) -> Iterator[None]:
     """A model that fails has no guess, so its turn goes to a person. The fault is kept for the researcher."""
     try:
-        found = load(db, model, keep_alive).advise(transcript, turn, model["asked"])
-        found = found and replace(
-            found,
-            action=turn.form.check(storable(found.action)),
-            confidence=float(found.confidence),
-            explanation=storable(found.explanation[:MAX_EXPLANATION]),
-            lessons=tuple(map(str, found.lessons)),
-        )
-    except Mistake:
-        return None
+        yield
     except StoreFailure:
         raise
     except Exception as error:
-        report(db, model, error)
-        return None
-    if model.get("fault"):
-        models.note_fault(db, model["_id"], None)
-    return found
+        fault = storable(f"{type(error).__name__}: {error}"[:MAX_FAULT])
+        if fault != model.get("fault"):
+            log.error("%s failed", label(model), exc_info=error)
+            models.note_fault(db, model["_id"], fault)
 
 
-def report(db: Database, model: Document, error: Exception) -> None:
-    fault = storable(f"{type(error).__name__}: {error}"[:MAX_FAULT])
-    if fault != model.get("fault"):
-        log.error("%s failed", label(model), exc_info=error)
-        models.note_fault(db, model["_id"], fault)
+def _plain(found: Guess) -> Guess:
+    return replace(
+        found,
+        action=storable(found.action),
+        confidence=float(found.confidence),
+        explanation=storable(found.explanation[:MAX_EXPLANATION]),
+        lessons=tuple(map(str, found.lessons)),
+    )
 
 
 def load(db: Database, model: Document, keep_alive: Callable[[], object]) -> Model:

@@ -3,13 +3,14 @@
 from broker_config.queues import Queue
 from hch.imitation.learning import Advise, Follow, Teach
 from hch.leaves import Generate
-from store.learners.tables import METERS, MODELS
+from store.learners.tables import METERS, MODELS, SUGGESTIONS
 from workers.jobs import handles
-from workers.learners import advising, language_model, teaching, training
+from workers.learners import advising, language_model, suggesting, teaching, training
 from workers.studies import hooks
 
 handles(MODELS)(training.train)
 handles(METERS, waits=True)(language_model.make_calls)
+handles(SUGGESTIONS)(suggesting.suggest)
 hooks.advises(advising.advise_routing)
 hooks.on_entry(teaching.hear)
 hooks.on_retraction(training.forget)

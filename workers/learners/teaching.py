@@ -34,11 +34,16 @@ def hear(context: Context, entry: Entry) -> None:
             models.add_lessons(db, entry.study, model["_id"], _lessons([entry]))
 
 
-def fill(
-    context: Context, model: Document, keep_alive: Callable[[], object], since: datetime | None = None
-) -> Document:
+def filled(context: Context, model: Document, keep_alive: Callable[[], object]) -> Document:
     """A learner that is switched on late begins with all that people have done."""
-    db, model_id, begun = context.db, model["_id"], context.db.now()
+    if "filled" in model:
+        return model
+    fill(context, model, keep_alive, None)
+    return models.mark(context.db, model["_id"], filled=True)
+
+
+def fill(context: Context, model: Document, keep_alive: Callable[[], object], since: datetime | None) -> None:
+    db, model_id = context.db, model["_id"]
     everything = memo.taught(context, model["study"], since)
     while some := list(islice(everything, LESSONS_AT_ONCE)):
         seat = model["place"], model["form"]
@@ -46,8 +51,6 @@ def fill(
         models.add_lessons(db, model["study"], model_id, _lessons(ours))
         models.publish(db, model_id)
         keep_alive()
-    models.mark_filled(db, model_id, begun)
-    return models.get(db, model_id)
 
 
 def teach(run: Run, effect: Teach) -> None:

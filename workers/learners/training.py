@@ -6,9 +6,9 @@ from broker_config.queues import Queue
 from hch.turns import Turn
 from hch.values import fingerprint
 from service.context import Context
-from store.database import Database, Document, StoreFailure
+from store.database import Database, Document
 from store.jobs import Lease
-from store.learners import checks, models, open_turns, origins
+from store.learners import checks, models, open_turns, origins, suggestions
 from store.learners.settings import LANGUAGE_MODEL
 from store.studies import entries, studies, values
 from store.studies.records import Study
@@ -27,7 +27,8 @@ def train(context: Context, lease: Lease) -> None:
     if fallen := [] if is_behind else [entry for entry in waiting if entries.falls(db, [entry])]:
         forget(context, study.id, fallen)
     model = models.get(db, lease.id)
-    has_more = _loads(db, model, lease) and _is_heeded(study, model) and _go_over(db, study, model, lease)
+    works = model["kind"] == LANGUAGE_MODEL or loading.loads(db, model, lease.renew)
+    has_more = works and _is_heeded(study, model) and _go_over(db, study, model, lease)
     if has_more or is_behind:
         lease.commit(again=Queue.TRAINING)
     else:
@@ -47,8 +48,7 @@ def _take_up(db: Database, study: Study, lease: Lease) -> bool:
     model, pending = models.get(db, lease.id), models.pending(db, lease.id, "add")
     turns = origins.turns(db, pending)
     new = [each for each in pending if each in turns][:LESSONS_AT_ONCE]
-    scored = checks.scored_by(db, new) if new else set()
-    for entry, lesson in models.lessons(db, lease.id, [each for each in new if each not in scored]):
+    for entry, lesson in models.lessons(db, lease.id, _to_score(db, {each: turns[each]["_id"] for each in new})):
         turn, transcript = _turn(db, turns[entry]), lesson.transcript
         if lesson.kind == "action" and (guess := loading.guess(db, model, transcript, turn, lease.renew)):
             scoring.keep(db, study, entry, transcript, turn, guess, loading.label(model))
@@ -56,16 +56,12 @@ def _take_up(db: Database, study: Study, lease: Lease) -> bool:
     return lease.renew() and models.publish(db, lease.id, new)
 
 
-def _loads(db: Database, model: Document, lease: Lease) -> bool:
-    try:
-        if model["kind"] != LANGUAGE_MODEL:
-            loading.load(db, model, lease.renew)
-    except StoreFailure:
-        raise
-    except Exception as error:
-        loading.report(db, model, error)
-        return False
-    return True
+def _to_score(db: Database, turn_ids: dict[str, str]) -> list[str]:
+    """Of some entries, each with its turn. An answer that was suggested is no test of the model."""
+    if not turn_ids:
+        return []
+    scored, prompted = checks.scored_by(db, list(turn_ids)), suggestions.prompted(db, list(turn_ids.values()))
+    return [entry for entry, turn in turn_ids.items() if entry not in scored and turn not in prompted]
 
 
 def _is_heeded(study: Study, model: Document) -> bool:
@@ -93,7 +89,7 @@ def _is_sure(db: Database, study: Study, model: Document, row: Document, lease: 
     if guess is None or guess.confidence < study.settings.learner.threshold:
         return False
     lease.renew()
-    return not checks.is_audited(db, study.id, row["key"])
+    return not checks.is_awaited(db, study.id, row["key"])
 
 
 def _turn(db: Database, row: Document) -> Turn:

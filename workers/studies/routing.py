@@ -9,6 +9,7 @@ from hch.history import Transcript
 from hch.memo import Memorise, Recall
 from hch.turns import Turn
 from store.crowd import bars
+from store.learners import suggestions
 from store.studies import asks, claims, entries, steps
 from store.studies.turns import StoredTurn
 from store.writes import written
@@ -96,14 +97,10 @@ def _as_settled(run: Run, transcript: Transcript, turn: Turn, settled: StoredTur
     if settled is None:
         return None
     ours = settled.authors and (settled.memo is None or (run.resumed and settled.ask == run.ask.id))
-    run.note(
-        transcript,
-        turn,
-        settled.action,
-        "person" if ours else "memo",
-        [settled.entry],
-        authors=settled.authors,
-    )
+    who: dict[str, object] = {"authors": settled.authors}
+    if ours and run.study.settings.learner.suggest:
+        who["entered"] = suggestions.how_settled(run.db, settled)
+    run.note(transcript, turn, settled.action, "person" if ours else "memo", [settled.entry], **who)
     return settled.action
 
 

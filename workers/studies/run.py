@@ -45,13 +45,6 @@ class Suspend(Exception):
     event: str = "pause"
 
 
-class Later(Suspend):
-    """Try this effect again after some seconds, without holding a worker meanwhile."""
-
-    def __init__(self, seconds: float) -> None:
-        super().__init__(Queue.LEARNERS, seconds)
-
-
 class Slice:
     """What one task does: its own ask's run, and those of the children that it can see to itself."""
 

@@ -26,7 +26,7 @@ def _apply(db: Database, lease: Lease, study: Study, changed: set[str]) -> None:
     if "conditions" in changed:
         changed |= {"memo", "lease_seconds", "assignment"}
     turns.wake_answered(db, study.id, min(one.answers_per_turn for one in each), Queue.ASKS)
-    models.wake_routed(db, study.id, in_use=all(one.routing == "learner" for one in each))
+    models.wake(db, study)
     if "memo" in changed:
         asks.park_waiters(db, study.id)
     if "lease_seconds" in changed:

@@ -1,0 +1,141 @@
+// Suggestions: likely actions to take or edit, and answered sub-questions like the one being typed.
+
+import { api, element } from "../api.js";
+import * as composer from "./composer.js";
+import { FIRST_PAUSE_MS, longer, sleep } from "./connection.js";
+import { label } from "./lines.js";
+import * as rows from "./rows.js";
+import { asCommand, folded, marked, message, pointerSpans } from "./syntax.js";
+import { pointers } from "./transcript.js";
+
+const MAX_TRIES = 12;
+const TYPING_PAUSE_MS = 250;
+const VERBS = { ask: "Ask", reply: "Reply", return: "Reply", view: "Open", reflect: "Get a pointer to yourself" };
+const [FOLD, UNFOLD] = folded(" ").split(" ");
+
+const byId = (id) => document.getElementById(id);
+const isOn = "suggests" in byId("work").dataset;
+const offered = element("ul");
+const panel = element("section", { className: "suggestions", hidden: true }, element("h2", {}, "Suggestions"),
+  element("p", { className: "hint" }, "Guessed from earlier answers. They can be wrong, so check before you take one."), offered);
+const alike = element("div", { className: "alike" });
+
+let claim = null;
+let began = new Map(); // By form, the suggestion that its text began as.
+let sending = null; // The suggestion behind the action that is about to be sent.
+let told = null;
+let timer;
+
+const post = (route, body) => api("POST", `/api/claims/${claim.id}/${route}`, body);
+const button = (text, className, onclick) => element("button", { type: "button", className, onclick }, text);
+
+export async function show(next) {
+  if (!isOn) return;
+  [claim, began, sending, told] = [next, new Map(), null, null];
+  panel.hidden = true;
+  alike.remove();
+  for (let tries = 0, pause = FIRST_PAUSE_MS; tries < MAX_TRIES && claim === next; tries++, pause = longer(pause)) {
+    const { ok, data } = await post("suggestions");
+    if (claim !== next || !ok) return;
+    if (data.ready) {
+      offered.replaceChildren(...data.actions.map(item));
+      panel.hidden = !data.actions.length;
+      return;
+    }
+    await sleep(pause);
+  }
+}
+
+// Call this before an answer is sent, so that its step is recorded as typed, taken or edited.
+export async function record() {
+  const action = sending;
+  sending = null;
+  if (action !== told && (await post("chosen", { action })).ok) told = action;
+}
+
+// From the syntax of commands to the text of a box.
+function inBox(written) {
+  return written.replace(/\\([\\()#@n])|([#@]\d+)(?:\\(?=\d))?|[()]/g, (token, literal, pointer) => {
+    if (literal) return literal === "n" ? "\n" : literal;
+    return pointer ? marked(pointer) : token === "(" ? FOLD : UNFOLD;
+  });
+}
+
+function commandsOf(action) {
+  return action.split("\n").map((line) => {
+    const [, verb, options, text] = line.match(/^([a-z]+)((?:[@$]\d+)*)\s*(.*)$/is);
+    return { verb: VERBS[verb.toLowerCase()], to: options.match(/@\d+/)?.[0] ?? "", capped: options.includes("$"), text: inBox(text) };
+  });
+}
+
+function drawn(text, drawPointer = label) {
+  const cuts = [0, ...pointerSpans(text).flat(), text.length];
+  const pieces = cuts.slice(1).map((end, index) => text.slice(cuts[index], end));
+  return element("span", { dir: "auto" }, ...pieces.map((piece, index) => (index % 2 ? drawPointer(asCommand(piece)) : piece)));
+}
+
+function item(action, index) {
+  const commands = claim.form.kind === "commands" ? commandsOf(action) : [{ verb: "", to: "", text: action }];
+  const lines = commands.map(({ verb, to, text }) =>
+    element("span", { className: "text" }, element("strong", {}, `${verb} ${to}`.trim()), " ", drawn(text)));
+  const buttons = [button("Take", "", () => take(action))];
+  if (["Ask", "Reply", ""].includes(commands[0].verb)) buttons.push(button("Edit", "", () => edit(action, commands)));
+  for (const each of buttons) each.ariaLabel = `${each.textContent} suggestion ${index + 1}`;
+  return element("li", {}, element("div", {}, ...lines), ...buttons);
+}
+
+function take(action) {
+  sending = action;
+  composer.send(action);
+}
+
+// Sub-questions that are typed already stay.
+function edit(action, commands) {
+  const [{ verb, text }] = commands;
+  const draft = composer.read();
+  const box = commands.some((each) => each.capped) ? "command" : { Reply: "reply", "": "text" }[verb];
+  const kept = draft.rows.filter((row) => row.text.trim());
+  composer.write({ ...draft, ...(box ? { [box]: box === "command" ? action : text } : { rows: [...kept, ...commands] }) });
+  beginFrom(action, box ? byId(box) : rows.fields()[kept.length]);
+}
+
+function beginFrom(action, field) {
+  began.set(field.form, action);
+  field.focus();
+  field.setSelectionRange(field.value.length, field.value.length);
+  composer.on.changed();
+}
+
+async function lookAlike(field) {
+  const [typed, asked] = [field.value, claim];
+  const { ok, data } = await post("similar", { typed: message(typed) });
+  if (!ok || claim !== asked || field.value !== typed || !field.isConnected) return;
+  const choices = data.questions.map(inBox).map((text) =>
+    button(drawn(text, () => label("#…")), "link", () => reuse(text, field)));
+  alike.replaceChildren(element("p", { className: "hint" }, "Answered before. The same words get an answer sooner:"), ...choices);
+  if (choices.length) field.closest("li").append(alike);
+  else alike.remove();
+}
+
+// Its pointers become those that were in the box, and then the turn's own, in order.
+function reuse(text, field) {
+  const inside = (words) => pointerSpans(words).map((span) => words.slice(...span));
+  const ours = [...new Set([...inside(field.value), ...[...pointers()].filter((each) => each[0] === "#").map(marked)])];
+  field.value = pointerSpans(text).reduceRight(
+    (words, [start, end], index) => words.slice(0, start) + (ours[index] ?? folded("")) + words.slice(end), text);
+  alike.remove();
+  beginFrom(`ask ${message(field.value)}`, field);
+}
+
+function edited({ target: field }) {
+  const form = field.closest("form");
+  if (![...form.querySelectorAll("textarea")].some((each) => each.value.trim())) began.delete(form);
+  clearTimeout(timer);
+  if (rows.fields().includes(field) && !field.dataset.to) timer = setTimeout(() => lookAlike(field), TYPING_PAUSE_MS);
+}
+
+if (isOn) {
+  byId("transcript").after(panel);
+  byId("composer").addEventListener("input", edited);
+  byId("composer").addEventListener("submit", ({ target }) => (sending = began.get(target) ?? null), { capture: true });
+}

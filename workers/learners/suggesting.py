@@ -1,0 +1,95 @@
+"""The job that suggests actions to the holder of a claim."""
+
+import re
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import islice
+from random import Random
+
+from hch.errors import Mistake
+from hch.history import Transcript
+from hch.imitation.learning import Guess
+from hch.turns import Turn
+from service.context import Context
+from service.learners.suggestions import visible
+from store.database import Database, Document
+from store.jobs import Lease
+from store.learners import checks, models, suggestions
+from store.learners.settings import IMITATOR, LANGUAGE_MODEL
+from store.studies import claims, gold, studies, turns, values
+from store.studies.records import Study
+from store.studies.turns import StoredTurn
+from workers.learners import advising, kinds, loading, teaching
+
+MAX_OFFERED = 3
+MAX_CONSIDERED = 12
+MAX_LENGTH = 5000
+MAX_DECOY_SHARE = 0.5
+KINDS_OF_TURN = ("commands", "text")
+SETTLING = timedelta(seconds=10)  # An entry is stored a little later than it says that it was settled.
+
+_COMMAND_WORDS = {"ask", "reply", "return", "view", "reflect"}
+
+
+def suggest(context: Context, lease: Lease) -> None:
+    db, person = context.db, lease.document["participant"]
+    study, stored = studies.get(db, lease.document["study"]), turns.get(db, lease.document["turn"])
+    if stored.kind not in KINDS_OF_TURN or _is_unaided(db, study, stored, person):
+        suggestions.deliver(lease, [], withheld=True)
+        return
+    transcript, turn = values.load(db, stored.transcript), Turn(tuple(stored.place), values.load(db, stored.form))
+    model = _model(context, study, turn, lease)
+    guesses = loading.suggest(db, model, transcript, MAX_CONSIDERED, lease.renew)
+    if study.settings.learner.shadow and any(g.confidence >= study.settings.learner.threshold for g in guesses):
+        suggestions.deliver(lease, [], withheld=True)
+        return
+    fit = _fit(db, study, stored, turn, [g for g in guesses if _may_see(db, study, stored, person, transcript, g)])
+    suggestions.deliver(lease, list(islice(fit, MAX_OFFERED)), withheld=False)
+
+
+def _is_unaided(db: Database, study: Study, turn: StoredTurn, person: str) -> bool:
+    """While somebody may get gold, as many of their ordinary turns have none, so that gold does not stand out."""
+    if turn.gold or checks.is_awaited(db, study.id, turn.key, in_shadow=study.settings.learner.shadow):
+        return True
+    is_drawn = Random(f"{turn.id} {person}").random() < min(study.settings.gold_rate, MAX_DECOY_SHARE)
+    return is_drawn and len(gold.ids(db, study.id)) > len(claims.gold_seen(db, person))
+
+
+def _model(context: Context, study: Study, turn: Turn, lease: Lease) -> Document:
+    """Unless turns are routed to it, the model hears of no entries, and catches up here."""
+    db, kind = context.db, study.settings.learner.kind
+    model = kinds.consult(db, study.id, kinds.Chosen(IMITATOR if kind == LANGUAGE_MODEL else kind), turn)
+    if study.settings.routing == "learner":
+        return teaching.filled(context, model, lease.renew)
+    begun = db.now()
+    teaching.fill(context, model, lease.renew, model.get("caught_up"))
+    return models.mark(db, model["_id"], caught_up=begun - SETTLING)
+
+
+def _may_see(
+    db: Database, study: Study, turn: StoredTurn, person: str, transcript: Transcript, guess: Guess
+) -> bool:
+    """A guess that rests on lessons which they may not see must hold no word that could only be from those."""
+    seen = visible(db, study, turn, person, suggestions.sources(db, guess.lessons))
+    if seen and len(seen) == len(set(guess.lessons)):
+        return True
+    known = _COMMAND_WORDS.union(*map(_words, [*transcript, *(each["action"] for each in seen)]))
+    return _words(guess.action) <= known
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", re.sub(r"[#@]\d+|\\n", " ", text.casefold())))
+
+
+def _fit(db: Database, study: Study, stored: StoredTurn, turn: Turn, guesses: list[Guess]) -> Iterator[str]:
+    """The actions that are valid here, without repeats."""
+    meanings = set()
+    for guess in guesses:
+        try:
+            action = turn.form.check(guess.action)
+        except Mistake:
+            continue
+        is_new = (meaning := turn.form.meaning(action)) not in meanings
+        if is_new and 0 < len(action) <= MAX_LENGTH and advising.is_allowed(db, study, stored.key, turn, guess):
+            meanings.add(meaning)
+            yield action
