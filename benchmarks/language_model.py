@@ -36,7 +36,9 @@ def run(lab: Lab, posed: list[dict[str, str]], report: Report, agent: str) -> No
     outcomes = Counter(wait_for(lambda q=q: outcome(lab, q), PATIENCE_SECONDS, every=0.5) for q in asked)
     meter = reports.report(lab.context, lab.id).meter
     report.add(agent, ", ".join(f"{count} {what}" for what, count in outcomes.most_common()))
-    figure = f"{meter.mistakes} of {meter.calls}" + (f". The latest: {meter.mistake}" if meter.mistake else "")
+    figure = f"{meter.mistakes} of {meter.calls}" + (
+        f". The latest: {meter.mistake}" if meter.mistake else ""
+    )
     report.add("  replies with no valid action", figure, "0", meter.mistakes == 0)
     report.add("  tokens", f"{meter.input_tokens:,} read, {meter.output_tokens:,} written")
     if "HCH" in agent:
@@ -49,16 +51,17 @@ def run(lab: Lab, posed: list[dict[str, str]], report: Report, agent: str) -> No
 @click.argument("url")
 @click.argument("model")
 @click.option("--questions", default=20, show_default=True)
-@click.option("--turn-cap", default=4, show_default=True)
-@click.option("--reply-tokens", default=200, show_default=True)
+@click.option("--turn-cap", default=2, show_default=True)
+@click.option("--reply-tokens", default=300, show_default=True)
+@click.option("--output", default="short_json", show_default=True, help="The setting llm_output.")
 @click.option("--agent", "agents", multiple=True, default=["HCH(LanguageModel)", "LanguageModel"])
 def main(
-    folder: Path, url: str, model: str, questions: int, turn_cap: int, reply_tokens: int, agents: list[str]
+    folder: Path, url: str, model: str, questions: int, turn_cap: int, reply_tokens: int, output: str, agents: list[str]
 ) -> None:
-    """FOLDER holds gsm8k.jsonl. URL is the base of an OpenAI-compatible API, and MODEL a name that it knows."""
+    """FOLDER holds gsm8k.jsonl. URL is the base of an OpenAI-compatible API, and MODEL a name there."""
     with (folder / "gsm8k.jsonl").open(encoding="utf-8") as lines:
         posed = [json.loads(line) for line in islice(lines, questions)]
-    learner = {"llm_url": url, "llm_model": model, "llm_reply_tokens": reply_tokens}
+    learner = {"llm_url": url, "llm_model": model, "llm_reply_tokens": reply_tokens, "llm_output": output}
     with fresh_cluster() as cluster, Report(model) as report:
         for agent in agents:
             run(Lab(cluster.context, agent=agent, learner=learner, turn_cap=turn_cap), posed, report, agent)

@@ -8,5 +8,17 @@ from store.tournaments.trials import TRIALS
 
 KINDS = {
     each.name: each
-    for each in (MODELS, METERS, SUGGESTIONS, STUDIES, QUESTIONS, ASKS, TURNS, RETRACTIONS, TOURNAMENTS, PACKS, TRIALS)
+    for each in (
+        MODELS,
+        METERS,
+        SUGGESTIONS,
+        STUDIES,
+        QUESTIONS,
+        ASKS,
+        TURNS,
+        RETRACTIONS,
+        TOURNAMENTS,
+        PACKS,
+        TRIALS,
+    )
 }

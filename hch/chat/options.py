@@ -8,7 +8,7 @@ KEY_VARIABLE = "PARLEY_LLM_KEY"
 TIMEOUT = 300
 REPLY_TOKENS = 8192
 
-Output = Literal["json_schema", "tools", "text"]
+Output = Literal["json_schema", "short_json", "tools", "text"]
 TokenParameter = Literal["max_completion_tokens", "max_tokens"]
 
 

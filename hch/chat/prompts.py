@@ -10,6 +10,8 @@ from hch.turns import Turn
 
 MAX_THINKING = 1500
 MAX_LISTED_POINTERS = 200
+SHORT_TEXT = 80
+SHORT_ASKS = 2
 
 _PLAIN = "Answer each screen. You may reason first. End with a line that starts with `Answer:`."
 _ROLE = "You answer one question, and may have helpers answer smaller ones."
@@ -37,14 +39,19 @@ def messages(options: Options, transcript: Transcript, turn: Turn) -> list[dict[
 
 
 def schema(form: Commands, options: Options) -> dict[str, Any]:
-    """Admits only the commands that are open on this turn. Thinking is bounded, to leave room for one."""
-    text = {"type": "string", "minLength": 1}
+    """Admits only the commands that are open on this turn. Thinking is bounded, to leave room for one.
+
+    A small model may never end a text by itself, so `short_json` bounds them all.
+    """
+    is_short = options.output == "short_json"
+    text = {"type": "string", "minLength": 1} | ({"maxLength": SHORT_TEXT} if is_short else {})
     commands = [_object(reply=text)]
     if not form.exhausted:
-        commands.append(_object(ask={"type": "array", "items": text, "minItems": 1}))
+        asks = {"type": "array", "items": text, "minItems": 1} | ({"maxItems": SHORT_ASKS} if is_short else {})
+        commands.append(_object(ask=asks))
         if viewable := _shown(form, "#"):
             commands.append(_object(view={"type": "string", "enum": viewable}))
-    thinking = {"type": "string", "maxLength": min(MAX_THINKING, options.reply_tokens)}
+    thinking = {"type": "string", "maxLength": min(SHORT_TEXT if is_short else MAX_THINKING, options.reply_tokens)}
     return _object(thinking=thinking, command={"anyOf": commands})
 
 

@@ -79,10 +79,15 @@ def ended(db: Database, exchange_id: str) -> Document | None:
     return db[EXCHANGES].find_one({"_id": exchange_id, "created": EXISTS})
 
 
-def wait_for(db: Database, exchange_id: str, ask_id: str, place: Sequence[str], fields: Document) -> Document | None:
+def wait_for(
+    db: Database, exchange_id: str, ask_id: str, place: Sequence[str], fields: Document
+) -> Document | None:
     """Have an ask woken when an exchange ends. If it has just ended, gives that."""
     ours = meter_id(fields["study"], place)
-    update = {"$setOnInsert": {**fields, "meter": ours, "faults": 0, "mistakes": []}, "$addToSet": {"waiting": ask_id}}
+    update = {
+        "$setOnInsert": {**fields, "meter": ours, "faults": 0, "mistakes": []},
+        "$addToSet": {"waiting": ask_id},
+    }
     exchange = db[EXCHANGES].find_one_and_update(
         {"_id": exchange_id}, update, upsert=True, return_document=ReturnDocument.AFTER
     )
@@ -141,13 +146,9 @@ def record_reply(
     db[QUESTIONS].update_one({"_id": exchange["question"]}, {"$inc": tokens})
 
 
-def record_fault(
-    db: Database, ours: str, fault: str, streak: int, pause: float, *, is_quota: bool
-) -> None:
+def record_fault(db: Database, ours: str, fault: str, streak: int, pause: float, *, is_quota: bool) -> None:
     latest = {"streak": streak, "resume": db.after(pause), "out_of_credit": is_quota}
-    db[METERS].update_one(
-        {"_id": ours}, {"$inc": {"faults": 1}, "$set": {"fault": fault}, "$max": latest}
-    )
+    db[METERS].update_one({"_id": ours}, {"$inc": {"faults": 1}, "$set": {"fault": fault}, "$max": latest})
 
 
 def go_on(

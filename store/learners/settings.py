@@ -92,7 +92,7 @@ class LearnerSettings(BaseModel):
     llm_output: Output = Field(
         default="json_schema",
         title="How commands are asked for",
-        description="If the server refuses one way, the next is tried.",
+        description="short_json suits a small model that runs on. One that is refused gives way.",
     )
 
     def cost(self, input_tokens: int, output_tokens: int) -> float | None:

@@ -100,7 +100,8 @@ def test_under_isolation_nothing_comes_from_a_question_that_is_under_way(context
 def test_what_is_retracted_or_invalid_here_is_not_suggested(context):
     lab = Suggesting(context)
     lab.ask("Greet (Al)")
-    lab.answer("reply Hello #0")
+    lab.answer("ask #0 #0")
+    lab.claim("dan")
     lab.teach(1, lambda _: "reply Go away")
     assert lab.offered("bob", "Greet Zoe") == ["reply Go away"]
     retraction.retract(context, lab.id, entry=lab.entry("reply Go away"))
@@ -163,9 +164,7 @@ def test_a_participant_takes_edits_and_reuses_suggestions(context, site, page):
     expect(page.get_by_label("Sub-question 2", exact=True)).to_have_value("Is ⟦\ufe0e#0⟧\ufe0e far?")
     page.get_by_label("Sub-question 1", exact=True).fill("whats the wether in oslo")
     expect(page.locator(".alike")).to_contain_text("What is the weather in Oslo?")
-    page.screenshot(path="/tmp/learners/wide.png", full_page=True)
     page.set_viewport_size(PHONE)
-    page.screenshot(path="/tmp/learners/phone.png", full_page=True)
     assert_accessible(page)
     page.get_by_role("button", name="What is the weather in Oslo?").click()
     page.keyboard.press("Enter")

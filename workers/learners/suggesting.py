@@ -37,18 +37,25 @@ def suggest(context: Context, lease: Lease) -> None:
     if stored.kind not in KINDS_OF_TURN or _is_unaided(db, study, stored, person):
         suggestions.deliver(lease, [], withheld=True)
         return
-    transcript, turn = values.load(db, stored.transcript), Turn(tuple(stored.place), values.load(db, stored.form))
+    transcript, turn = (
+        values.load(db, stored.transcript),
+        Turn(tuple(stored.place), values.load(db, stored.form)),
+    )
     model = _model(context, study, turn, lease)
     guesses = loading.suggest(db, model, transcript, MAX_CONSIDERED, lease.renew)
-    if study.settings.learner.shadow and any(g.confidence >= study.settings.learner.threshold for g in guesses):
+    if study.settings.learner.shadow and any(
+        g.confidence >= study.settings.learner.threshold for g in guesses
+    ):
         suggestions.deliver(lease, [], withheld=True)
         return
-    fit = _fit(db, study, stored, turn, [g for g in guesses if _may_see(db, study, stored, person, transcript, g)])
+    fit = _fit(
+        db, study, stored, turn, [g for g in guesses if _may_see(db, study, stored, person, transcript, g)]
+    )
     suggestions.deliver(lease, list(islice(fit, MAX_OFFERED)), withheld=False)
 
 
 def _is_unaided(db: Database, study: Study, turn: StoredTurn, person: str) -> bool:
-    """While somebody may get gold, as many of their ordinary turns have none, so that gold does not stand out."""
+    """While somebody may get gold, as many other turns have none, so that gold does not stand out."""
     if turn.gold or checks.is_awaited(db, study.id, turn.key, in_shadow=study.settings.learner.shadow):
         return True
     is_drawn = Random(f"{turn.id} {person}").random() < min(study.settings.gold_rate, MAX_DECOY_SHARE)
@@ -69,7 +76,7 @@ def _model(context: Context, study: Study, turn: Turn, lease: Lease) -> Document
 def _may_see(
     db: Database, study: Study, turn: StoredTurn, person: str, transcript: Transcript, guess: Guess
 ) -> bool:
-    """A guess that rests on lessons which they may not see must hold no word that could only be from those."""
+    """A guess that rests on lessons which they may not see must hold no word that is only in those."""
     seen = visible(db, study, turn, person, suggestions.sources(db, guess.lessons))
     if seen and len(seen) == len(set(guess.lessons)):
         return True
@@ -90,6 +97,10 @@ def _fit(db: Database, study: Study, stored: StoredTurn, turn: Turn, guesses: li
         except Mistake:
             continue
         is_new = (meaning := turn.form.meaning(action)) not in meanings
-        if is_new and 0 < len(action) <= MAX_LENGTH and advising.is_allowed(db, study, stored.key, turn, guess):
+        if (
+            is_new
+            and 0 < len(action) <= MAX_LENGTH
+            and advising.is_allowed(db, study, stored.key, turn, guess)
+        ):
             meanings.add(meaning)
             yield action

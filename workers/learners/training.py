@@ -48,7 +48,9 @@ def _take_up(db: Database, study: Study, lease: Lease) -> bool:
     model, pending = models.get(db, lease.id), models.pending(db, lease.id, "add")
     turns = origins.turns(db, pending)
     new = [each for each in pending if each in turns][:LESSONS_AT_ONCE]
-    for entry, lesson in models.lessons(db, lease.id, _to_score(db, {each: turns[each]["_id"] for each in new})):
+    for entry, lesson in models.lessons(
+        db, lease.id, _to_score(db, {each: turns[each]["_id"] for each in new})
+    ):
         turn, transcript = _turn(db, turns[entry]), lesson.transcript
         if lesson.kind == "action" and (guess := loading.guess(db, model, transcript, turn, lease.renew)):
             scoring.keep(db, study, entry, transcript, turn, guess, loading.label(model))
