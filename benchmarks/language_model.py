@@ -56,7 +56,14 @@ def run(lab: Lab, posed: list[dict[str, str]], report: Report, agent: str) -> No
 @click.option("--output", default="short_json", show_default=True, help="The setting llm_output.")
 @click.option("--agent", "agents", multiple=True, default=["HCH(LanguageModel)", "LanguageModel"])
 def main(
-    folder: Path, url: str, model: str, questions: int, turn_cap: int, reply_tokens: int, output: str, agents: list[str]
+    folder: Path,
+    url: str,
+    model: str,
+    questions: int,
+    turn_cap: int,
+    reply_tokens: int,
+    output: str,
+    agents: list[str],
 ) -> None:
     """FOLDER holds gsm8k.jsonl. URL is the base of an OpenAI-compatible API, and MODEL a name there."""
     with (folder / "gsm8k.jsonl").open(encoding="utf-8") as lines:

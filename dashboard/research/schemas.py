@@ -139,6 +139,8 @@ class QuestionState(Answer):
     condition: str | None
     turns: int
     turn_cap: int
+    input_tokens: int = Field(description="Read by a language model, in all revisions.")
+    output_tokens: int
     revision: int
     revisions: list[Revision]
 

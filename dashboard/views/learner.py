@@ -46,10 +46,14 @@ def report(study_id: str) -> LearnerReport:
     """How a study's learners are doing"""
     context, study = current.context(), study_of(study_id)
     found = reports.report(context, study.id)
-    now, meter = standing.of(context, study, found), found.meter
+    standings, meter = standing.of(context, study, found), found.meter
     return LearnerReport(
-        on=now.is_on,
-        obstacles=now.obstacles,
+        on=any(each.is_on for each in standings),
+        obstacles=[
+            f"{each.study.condition}: {why}" if each.study.condition else why
+            for each in standings
+            for why in each.obstacles
+        ],
         turns=found.turns,
         minutes_saved=found.minutes_saved,
         share=found.share,
@@ -59,7 +63,7 @@ def report(study_id: str) -> LearnerReport:
         llm_calls=meter.calls,
         llm_input_tokens=meter.input_tokens,
         llm_output_tokens=meter.output_tokens,
-        llm_cost=study.settings.learner.cost(meter.input_tokens, meter.output_tokens),
+        llm_cost=found.cost,
         llm_fault=meter.fault,
     )
 
@@ -76,7 +80,7 @@ def page(study_id: str, query: Browse) -> str:
         "learner/learner.html",
         study=study,
         report=found,
-        standing=standing.of(context, study, found),
+        standings=standing.of(context, study, found),
         spans=figures.audit_spans(context.db, study_id, found.audits.checked),
         thresholds=figures.by_threshold(context.db, study_id),
         disagreements=figures.disagreements(context.db, study_id, MAX_DISAGREEMENTS),

@@ -47,11 +47,16 @@ def schema(form: Commands, options: Options) -> dict[str, Any]:
     text = {"type": "string", "minLength": 1} | ({"maxLength": SHORT_TEXT} if is_short else {})
     commands = [_object(reply=text)]
     if not form.exhausted:
-        asks = {"type": "array", "items": text, "minItems": 1} | ({"maxItems": SHORT_ASKS} if is_short else {})
+        asks = {"type": "array", "items": text, "minItems": 1} | (
+            {"maxItems": SHORT_ASKS} if is_short else {}
+        )
         commands.append(_object(ask=asks))
         if viewable := _shown(form, "#"):
             commands.append(_object(view={"type": "string", "enum": viewable}))
-    thinking = {"type": "string", "maxLength": min(SHORT_TEXT if is_short else MAX_THINKING, options.reply_tokens)}
+    thinking = {
+        "type": "string",
+        "maxLength": min(SHORT_TEXT if is_short else MAX_THINKING, options.reply_tokens),
+    }
     return _object(thinking=thinking, command={"anyOf": commands})
 
 

@@ -11,6 +11,7 @@ from service.learners.reports import Report
 from store import presence
 from store.learners import calls, figures
 from store.learners.settings import LANGUAGE_MODEL
+from store.research.conditions import condition_at
 from store.studies.records import Study
 
 _LEARNING_AGENT = re.compile(r"(?i)\b(imitator|alba)\b")
@@ -19,15 +20,21 @@ _OFF = "Switch it on below: it starts from all that people have done so far."
 
 @dataclass(frozen=True)
 class Standing:
-    """`calls` says whether the study uses a language model."""
+    """`meter` is there if a language model is used."""
 
+    study: Study
     is_on: bool
-    calls: bool
     headline: str
     obstacles: list[str]
+    meter: calls.Meter | None = None
 
 
-def of(context: Context, study: Study, report: Report) -> Standing:
+def of(context: Context, study: Study, report: Report) -> list[Standing]:
+    """One for each condition."""
+    return [_of_one(context, study.under(name), report) for name in study.settings.by_condition]
+
+
+def _of_one(context: Context, study: Study, report: Report) -> Standing:
     settings = study.settings
     routed = settings.learner.kind if settings.routing == "learner" else None
     is_leaf = names_language_model(settings.agent)
@@ -35,14 +42,15 @@ def of(context: Context, study: Study, report: Report) -> Standing:
     calling = is_leaf or routed == LANGUAGE_MODEL
     if not (learns or calling):
         only = ", but for suggestions" if settings.learner.suggest else ""
-        return Standing(False, False, f"The learner is off{only}", [_OFF])
+        return Standing(study, False, f"The learner is off{only}", [] if study.condition else [_OFF])
+    meter = report.meters[study.condition] if calling else None
     obstacles = list(_of_the_cluster(context, study))
     obstacles += _of_the_settings(study) if learns or routed else ()
-    obstacles += _of_the_calls(context, study, report.meter, is_leaf) if calling else ()
+    obstacles += _of_the_calls(context, study, meter, is_leaf) if meter else ()
     obstacles += _of_the_lessons(context, study, report) if learns else ()
     name = routed.replace("-", " ") if routed else "learner" if learns else "language model"
     where = "" if routed else f", as part of {settings.agent}"
-    return Standing(True, calling, f"The {name} is on{where}", obstacles)
+    return Standing(study, True, f"The {name} is on{where}", obstacles, meter)
 
 
 def _of_the_cluster(context: Context, study: Study) -> Iterator[str]:
@@ -63,7 +71,7 @@ def _of_the_settings(study: Study) -> Iterator[str]:
 
 def _of_the_calls(context: Context, study: Study, meter: calls.Meter, is_leaf: bool) -> Iterator[str]:
     if stoppage := meter.stoppage(study.settings.learner):
-        waiting = calls.count_waiting(context.db, study.id)
+        waiting = calls.count_waiting(context.db, study.id, study.condition)
         yield f"{stoppage} " + (
             f"Turns that wait for it: {waiting:,}." if is_leaf else "People take its turns."
         )
@@ -75,12 +83,14 @@ def _of_the_calls(context: Context, study: Study, meter: calls.Meter, is_leaf: b
 
 
 def _of_the_lessons(context: Context, study: Study, report: Report) -> Iterator[str]:
-    threshold, best = study.settings.learner.threshold, figures.best_confidence(context.db, study.id)
-    if faults := sorted({model.fault for model in report.models if model.fault}):
+    db, threshold = context.db, study.settings.learner.threshold
+    models = [each for each in report.models if condition_at(each.place) == study.condition]
+    best = figures.best_confidence(db, study.id, study.condition)
+    if faults := sorted({model.fault for model in models if model.fault}):
         yield from (f"It failed, and its turn was passed on. {fault}" for fault in faults)
-    elif not report.lessons:
+    elif not any(model.lessons for model in models):
         yield "It has no lessons yet. Each turn that people settle is one."
-    elif report.periods and report.periods[-1].turns["learner"]:
+    elif report.periods and figures.has_acted(db, study.id, study.condition, report.periods[-1].start):
         return
     elif not best:
         yield "It has found no rule for the latest turns. It needs several alike, and asks people until then."

@@ -11,6 +11,7 @@ from store.database import Database, Document
 from store.errors import Conflict, Refused
 from store.learners import suggestions
 from store.learners.suggestions import FROM_PARENT
+from store.research.conditions import item_of
 from store.studies import people
 from store.studies.records import Claim, Study
 from store.studies.turns import StoredTurn
@@ -23,9 +24,7 @@ STEMS = 3
 
 def actions(context: Context, participant_id: str, claim_id: str) -> list[str] | None:
     """None while they are being made. A turn that must have none goes the same way as any other."""
-    study, turn, _ = _held(context.db, participant_id, claim_id)
-    if not study.settings.learner.suggest:
-        return []
+    _, turn, _ = _held(context.db, participant_id, claim_id)
     made = suggestions.request(context.db, claim_id, turn, participant_id)
     return made["actions"] if made else None
 
@@ -64,12 +63,13 @@ def visible(
     db: Database, study: Study, turn: StoredTurn, participant_id: str, settled: Sequence[Document]
 ) -> list[Document]:
     """Those of some settled turns whose words a person may see on this turn: their own, and those of other
-    questions. Others' turns in this question may tell what is behind its pointers. Under isolation the other
-    question must be over, or they could come to know two of its agents."""
-    others = {each.get("question") for each in settled} - {turn.question}
-    if study.settings.assignment == "isolation":
-        others &= suggestions.answered(db, [each for each in others if each])
-    return [each for each in settled if participant_id in each["authors"] or each.get("question") in others]
+    questions. Others' turns in this question may tell what is behind its pointers. Under isolation or with
+    conditions the other question must be over, or they could come to know it from two sides."""
+    items = {each["_id"]: item_of(each["question"]) for each in settled}
+    allowed = set(items.values()) - {item_of(turn.question or "")}
+    if study.condition or study.settings.assignment == "isolation":
+        allowed -= suggestions.under_way(db, sorted(allowed))
+    return [each for each in settled if participant_id in each["authors"] or items[each["_id"]] in allowed]
 
 
 def _held(db: Database, participant_id: str, claim_id: str) -> tuple[Study, StoredTurn, Claim]:
@@ -77,4 +77,4 @@ def _held(db: Database, participant_id: str, claim_id: str) -> tuple[Study, Stor
     claim = claims.held(db, visit)
     if not (claim and visit.held and claim.id == claim_id):
         raise Conflict("You do not hold this turn.")
-    return visit.study, visit.held, claim
+    return visit.study.at(visit.held.place), visit.held, claim

@@ -15,6 +15,7 @@ from service.studies.openings import has_escapes
 from store.database import Document
 from store.errors import NotFound
 from store.research import dumps
+from store.studies.records import Study
 
 MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 
@@ -56,7 +57,8 @@ TABLES = {
         "A row for each question: its answer, whether that is right and who said so, and your own columns.",
         _questions,
         "question=_id label text context known_answer=known status answer correct reason turns revision "
-        "earlier_revisions=earlier created finished graded_by literal choices",
+        "earlier_revisions=earlier created finished graded_by literal choices "
+        "input_tokens output_tokens cost",
     ),
     "trees": Export(
         "A row for each ask in each revision of each question, with its parent and its reply.",
@@ -68,14 +70,14 @@ TABLES = {
         "A row for each action in those trees, and who or what gave it.",
         lambda context, study_id: dumps.steps(context.db, study_id),
         "question revision ask position kind screen=observation action source participants entries "
-        "by explanation at first_given_by=authors",
+        "by explanation at first_given_by=authors entered input_tokens output_tokens cost",
         escaped="observation action",
     ),
     "turns": Export(
         "A row for each turn that a person took: what they saw, what they did, and how long it took.",
         lambda context, study_id: dumps.claims(context.db, study_id),
         "turn question participant kind transcript action outcome started ended seconds mistakes gold "
-        "correct agreed flag note retraction",
+        "correct agreed flag note retraction entered",
         escaped="transcript action",
     ),
     "people": Export(
@@ -98,6 +100,8 @@ def export(context: Context, study_id: str, table: str, format: str = "csv") -> 
     documents = TABLES[table].documents(context, study_id)
     if study.settings.conditions or study.settings.repeats > 1:
         fields, documents = _with_conditions(context, study_id, fields, documents)
+    if "cost" in fields:
+        documents = _with_cost(study, documents)
     for name in dumps.kept_columns(context.db, study_id) if table == "questions" else ():
         column = name
         while column in fields:
@@ -109,7 +113,9 @@ def export(context: Context, study_id: str, table: str, format: str = "csv") -> 
         )
     rows = (
         {
-            column: document.get(field) if field.startswith(_KEPT) else _plain(document.get(field))
+            column: document.get(field)
+            if field.startswith(_KEPT) or field == "cost"
+            else _plain(document.get(field))
             for column, field in fields.items()
         }
         for document in documents
@@ -117,6 +123,16 @@ def export(context: Context, study_id: str, table: str, format: str = "csv") -> 
     if format == "jsonl":
         return (_json(row) + "\n" for row in rows)
     return csv_chunks(list(fields), ([_cell(value) for value in row.values()] for row in rows))
+
+
+def _with_cost(study: Study, documents: Iterator[Document]) -> Iterator[Document]:
+    settings = study.settings.by_condition
+    for row in documents:
+        if "input_tokens" in row:
+            row["cost"] = settings[row.get("condition")].learner.cost(
+                row["input_tokens"], row["output_tokens"]
+            )
+        yield row
 
 
 def _with_conditions(

@@ -11,7 +11,6 @@ from pymongo import ReturnDocument
 
 from store.database import Database, Document
 from store.jobs import Lease
-from store.learners.conditions import condition_of
 from store.learners.settings import LearnerSettings
 from store.learners.tables import EXCHANGES, METERS
 from store.studies.tables import ASKS, QUESTIONS
@@ -62,12 +61,12 @@ class Meter:
         return bool(self.stoppage(settings)) or self.pause(now) > bearable
 
 
-def meter_id(study_id: str, place: Sequence[str] = ()) -> str:
-    return " ".join([study_id, *condition_of(place)])
+def meter_id(study_id: str, condition: str | None = None) -> str:
+    return study_id if condition is None else f"{study_id} {condition}"
 
 
-def meter(db: Database, study_id: str, place: Sequence[str] = ()) -> Meter:
-    return read(Meter, db[METERS].find_one({"_id": meter_id(study_id, place)}) or {"_id": study_id})
+def meter(db: Database, study_id: str, condition: str | None = None) -> Meter:
+    return read(Meter, db[METERS].find_one({"_id": meter_id(study_id, condition)}) or {"_id": study_id})
 
 
 def try_again(db: Database, study_id: str) -> None:
@@ -80,10 +79,10 @@ def ended(db: Database, exchange_id: str) -> Document | None:
 
 
 def wait_for(
-    db: Database, exchange_id: str, ask_id: str, place: Sequence[str], fields: Document
+    db: Database, exchange_id: str, ask_id: str, condition: str | None, fields: Document
 ) -> Document | None:
     """Have an ask woken when an exchange ends. If it has just ended, gives that."""
-    ours = meter_id(fields["study"], place)
+    ours = meter_id(fields["study"], condition)
     update = {
         "$setOnInsert": {**fields, "meter": ours, "faults": 0, "mistakes": []},
         "$addToSet": {"waiting": ask_id},
@@ -92,7 +91,7 @@ def wait_for(
         {"_id": exchange_id}, update, upsert=True, return_document=ReturnDocument.AFTER
     )
     if not METERS.wake(db, ours):
-        METERS.add(db, [{"_id": ours, "study": fields["study"], "place": condition_of(place)}])
+        METERS.add(db, [{"_id": ours, "study": fields["study"], "condition": condition}])
     return exchange if exchange and "created" in exchange else None
 
 
@@ -107,8 +106,8 @@ def impatient(db: Database, ours: str, under_way: Collection[str]) -> list[Docum
     return list(db[EXCHANGES].find(where, limit=PASSED_AT_ONCE))
 
 
-def count_waiting(db: Database, study_id: str, place: Sequence[str] = ()) -> int:
-    return db[EXCHANGES].count_documents({"meter": meter_id(study_id, place), "waiting": EXISTS})
+def count_waiting(db: Database, study_id: str, condition: str | None = None) -> int:
+    return db[EXCHANGES].count_documents({"meter": meter_id(study_id, condition), "waiting": EXISTS})
 
 
 def is_wanted(db: Database, exchange: Document) -> bool:

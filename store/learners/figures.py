@@ -9,6 +9,7 @@ from store.database import Database, Document
 from store.errors import NotFound
 from store.learners import models
 from store.learners.tables import CHECKS, LEARNERS_STEPS, MODELS
+from store.research.conditions import place_of
 from store.studies.tables import CLAIMS, TURNS
 from store.writes import EXISTS
 
@@ -60,10 +61,17 @@ def audits(db: Database, study_id: str) -> Score:
     return score(db, study_id, {"sure": True})
 
 
-def best_confidence(db: Database, study_id: str) -> float | None:
+def best_confidence(db: Database, study_id: str, condition: str | None) -> float | None:
     """Among the latest guesses that were scored."""
-    latest = db[CHECKS].find(_scored(study_id), ["confidence"], sort=[("scored", -1)], limit=LATEST_GUESSES)
+    where = _scored(study_id) | {"condition": condition}
+    latest = db[CHECKS].find(where, ["confidence"], sort=[("scored", -1)], limit=LATEST_GUESSES)
     return max((each["confidence"] for each in latest), default=None)
+
+
+def has_acted(db: Database, study_id: str, condition: str | None, since: datetime) -> bool:
+    where = {"study": study_id, "source": "learner", "at": {"$gte": since}}
+    where |= {"place": place_of(condition)[0]} if condition else {}
+    return db[LEARNERS_STEPS].find_one(where, ["_id"]) is not None
 
 
 def seconds_a_turn(db: Database, study_id: str) -> float | None:

@@ -14,7 +14,9 @@ from hch.imitation.learning import Lesson
 from store.database import Database, Document, new_id
 from store.learners import calls, open_turns
 from store.learners.tables import LESSONS, MODELS, VERSIONS
+from store.research.conditions import condition_at
 from store.studies import values
+from store.studies.records import Study
 from store.studies.tables import TURNS
 from store.writes import ABSENT, CHUNK, EXISTS, chunks, insert_new, unjournalled
 
@@ -46,15 +48,19 @@ def routed(db: Database, study_id: str, place: Sequence[str], form: str) -> list
     return list(db[MODELS].find({"study": study_id, "routed": True, "place": place, "form": form}))
 
 
-def wake(db: Database, study_id: str, *, is_routed: bool) -> None:
+def wake(db: Database, study: Study) -> None:
     """After a change of settings. Without routing a model hears of no entries, so it is filled afresh.
 
     A model is made when it is first asked, so some waiting asks are sent to ask it.
     """
-    calls.try_again(db, study_id)
-    MODELS.wake_all(db, {"study": study_id}, None if is_routed else {"$unset": {"filled": ""}})
-    if is_routed:
-        open_turns.send_back(db, open_turns.one_of_each_kind(db, study_id))
+    calls.try_again(db, study.id)
+    routed = {name for name, each in study.settings.by_condition.items() if each.routing == "learner"}
+    for model in list(db[MODELS].find({"study": study.id}, ["place"])):
+        MODELS.wake(
+            db, model["_id"], None if condition_at(model["place"]) in routed else {"$unset": {"filled": ""}}
+        )
+    if routed:
+        open_turns.send_back(db, open_turns.one_of_each_kind(db, study.id))
 
 
 def mark(db: Database, model_id: str, **fields: object) -> Document:

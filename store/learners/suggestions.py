@@ -7,6 +7,8 @@ from typing import Literal
 from store.database import Database, Document
 from store.jobs import Lease
 from store.learners.tables import SUGGESTIONS
+from store.research.conditions import item_of, runs_of
+from store.studies.questions import UNFINISHED
 from store.studies.records import Study
 from store.studies.tables import CLAIMS, QUESTIONS, TURNS
 from store.studies.turns import StoredTurn
@@ -58,8 +60,10 @@ def sources(db: Database, entry_ids: Sequence[str]) -> list[Document]:
     return list(db[TURNS].find({"entry": {"$in": entry_ids}}, _SOURCE))
 
 
-def answered(db: Database, question_ids: Sequence[str]) -> set[str]:
-    return set(db[QUESTIONS].distinct("_id", {"_id": {"$in": question_ids}, "status": "answered"}))
+def under_way(db: Database, items: Sequence[str]) -> set[str]:
+    """Those of some questions that are unfinished in any condition."""
+    where = {"$or": [{"_id": runs_of(each)} for each in items], "status": {"$in": UNFINISHED}}
+    return set(map(item_of, db[QUESTIONS].distinct("_id", where))) if items else set()
 
 
 def sub_questions(db: Database, study: Study, place: Sequence[str], stems: Sequence[str]) -> list[Document]:

@@ -35,12 +35,12 @@ CHECKS = Table(
 )
 """A guess that was not obeyed, since its turn went to a person or an expert.
 
-study, key, screen, guess, meaning, confidence, sure, (shadow), explanation, by, and once the turn is settled:
-(entry), (action), (agreed), (scored).
+study, (condition), key, screen, guess, meaning, confidence, sure, (shadow), explanation, by, and once the
+turn is settled: (entry), (action), (agreed), (scored).
 """
 
 METERS = Jobs("language_model_meters", queue="learners")
-"""A `calls.Meter` for each study or condition, with (study) and (place). Its job makes their calls."""
+"""A `calls.Meter` for each study or condition, with (study) and (condition). Its job makes their calls."""
 
 EXCHANGES = Table(
     "language_model_exchanges",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from store.database import Database, Document, Table
+from store.learners.suggestions import entered
 from store.research.conditions import item_of
 from store.research.lists import IN_ORDER
 from store.research.trees import summary_of
@@ -46,7 +47,8 @@ def steps(db: Database, study_id: str) -> Iterator[Document]:
     """A step is people's only where they answered. Its copy in a later revision counts as the memo's."""
     for step in _by_question(db, study_id, STEPS, "revision", "ask", "position"):
         source = "memo" if step["source"] == "person" and "repeated" in step else step["source"]
-        yield step | {"source": source, "participants": step["authors"] if source == "person" else []}
+        by_hand = {"participants": step["authors"], "entered": step.get("entered") or "typed"}
+        yield step | {"source": source} | (by_hand if source == "person" else {"participants": []})
 
 
 def claims(db: Database, study_id: str) -> Iterator[Document]:
@@ -59,7 +61,11 @@ def claims(db: Database, study_id: str) -> Iterator[Document]:
         for claim in batch:
             turn = turns[claim["turn"]]
             transcript = list(values.load(db, turn["transcript"]))
-            yield claim | {"kind": turn.get("kind", "commands"), "transcript": transcript}
+            yield claim | {
+                "kind": turn.get("kind", "commands"),
+                "transcript": transcript,
+                "entered": entered(claim, claim.get("action")),
+            }
 
 
 def _by_question(db: Database, study_id: str, table: Table, *order: str) -> Iterator[Document]:

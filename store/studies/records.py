@@ -85,6 +85,8 @@ class Question:
     graded_by: str | None = None
     condition: str | None = None
     repeat: int = 1
+    input_tokens: int = 0  # A language model's, in all revisions.
+    output_tokens: int = 0
 
     @property
     def accepted(self) -> list[str]:

@@ -1,10 +1,11 @@
 """A pattern that takes one turn, for tests of learners on the cluster."""
 
+import json
 from random import Random
 
 from hch.tasks.words import words
 from service.learners import reports
-from service.research import study_files
+from service.research import exports, study_files
 from service.studies import questions
 from store.studies.records import NewQuestion
 from tests.studies.lab import Lab
@@ -37,6 +38,9 @@ class Greeting(Lab):
     def steer(self, **learner):
         study_files.change(self.context, self.id, {"learner": learner})
         self.run()
+
+    def column(self, table, name):
+        return [json.loads(line)[name] for line in exports.export(self.context, self.id, table, "jsonl")]
 
     def report(self):
         return reports.report(self.context, self.id)

@@ -8,8 +8,9 @@ from pydantic import ValidationError
 
 from service.studies import questions, studies
 from store.learners.settings import LearnerSettings
+from store.learners.tables import METERS
 from store.studies.records import NewQuestion
-from store.studies.tables import QUESTIONS, TURNS
+from store.studies.tables import TURNS
 from tests.imitation.chat_server import DRIP, KEY, refusal
 from tests.imitation.greeting import Greeting
 from tests.support.ledger import pass_time
@@ -178,7 +179,8 @@ def test_as_a_leaf_it_is_every_agent_of_a_tree_and_its_tokens_are_counted(contex
     assert [(each["input_tokens"], each["output_tokens"]) for each in steps] == [(200, 20), *[(100, 10)] * 3]
     assert (steps[0]["by"], steps[0]["explanation"]) == ("tiny", "In two.")
     assert {each["input_tokens"] for each in lab.steps(again)} == {0}
-    assert [each.get("input_tokens") for each in lab.find(QUESTIONS)] == [500, None]
+    assert [client.get(f"/api/questions/{each}").json["input_tokens"] for each in (first, again)] == [500, 0]
+    assert (lab.column("questions", "cost"), lab.column("steps", "cost")[-1]) == ([0.0015, None], 0)
     report = client.get(f"/api/studies/{lab.id}/learner").json
     assert (report["llm_input_tokens"], report["llm_output_tokens"], report["llm_cost"]) == (500, 50, 0.0015)
 
@@ -266,3 +268,19 @@ def test_real_workers_make_16_calls_at_once_and_hold_up_nothing_else(cluster, se
     finally:
         release.set()
     assert [busy.finish(each) for each in asked] == ["yes"] * 40
+
+
+def test_conditions_call_their_own_models_under_their_own_caps_and_prices(context, server, client):
+    conditions = [
+        {"name": "big", "learner": {"llm_model": "big", "llm_input_price": 1000, "llm_max_calls": 1}},
+        {"name": "small", "agent": "HCH(LanguageModel)", "learner": {"llm_input_price": 10}},
+    ]
+    learner = {"llm_url": server.url, "llm_model": "small"}
+    lab = Greeting(context, "people", learner, agent="LanguageModel", conditions=conditions)
+    server.script = lambda request: f"Reply: {request['model']}"
+    assert sorted(filter(None, answers(lab, lab.import_all(2)))) == ["big", "small", "small"]
+    report = client.get(f"/api/studies/{lab.id}/learner").json
+    assert (report["llm_calls"], report["llm_cost"]) == (3, pytest.approx(0.102))
+    assert [each[:43] for each in report["obstacles"]] == ["big: The language model has reached its cap"]
+    assert "small: The language model is on" in client.get(f"/studies/{lab.id}/learner").text
+    assert len(lab.find(METERS)) == 2

@@ -99,3 +99,22 @@ def test_the_tab_says_why_it_is_not_acting_and_what_it_has_saved(make, client):
     assert (standing()["obstacles"], standing()["turns"]) == ([], 3) and standing()["minutes_saved"] > 0
     lab.steer(audit_rate=1)
     assert "people check every guess" in standing()["obstacles"][0]
+
+
+def test_a_tie_is_never_a_lesson(make):
+    lab = make(answers_per_turn=2)
+    question = lab.ask("Greet Zoe")
+    lab.answer("reply Hello")
+    lab.answer("reply Go away", "bob")
+    assert (lab.question(question).status, lab.report().lessons) == ("answered", 0)
+    lab.ask_next()
+    assert (lab.work(greet, "ann", "bob"), lab.report().lessons) == (2, 1)
+
+
+def test_conditions_share_no_lessons_and_keep_their_own_settings(make, client):
+    lab = make(conditions=[{"name": "bold"}, {"name": "shy", "learner": {"shadow": True}}])
+    lab.import_all(12)
+    assert lab.work(greet, "ann", "bob") == 8 + 12
+    assert sorted(model.lessons for model in lab.report().models) == [8, 12]
+    [why] = client.get(f"/api/studies/{lab.id}/learner").json["obstacles"]
+    assert why.startswith("shy: It is in the shadow")

@@ -1,13 +1,10 @@
 """Suggestions on the cluster: what is offered, what is not, and what is recorded."""
 
-import json
-
 import pytest
 from playwright.sync_api import expect
 
 from service.crowd import enrolment
 from service.learners import suggestions
-from service.research import exports
 from service.studies import claims, gold, retraction
 from store.learners.tables import CHECKS
 from store.studies.records import GoldTurn
@@ -31,9 +28,6 @@ class Suggesting(Greeting):
     def similar(self, typed, name="bob"):
         self.offered(name)
         return suggestions.similar(self.context, self.person(name), self.claim(name).id, typed)
-
-    def column(self, table, name):
-        return [json.loads(line)[name] for line in exports.export(self.context, self.id, table, "jsonl")]
 
 
 @pytest.mark.parametrize("settings", [{}, {"routing": "learner"}, {"agent": "HCH(Imitator(Human))"}], ids=str)
@@ -97,13 +91,25 @@ def test_under_isolation_nothing_comes_from_a_question_that_is_under_way(context
     assert "ask Is swordfish polite?" in lab.offered("dan", "Greet Yan")
 
 
+def test_nothing_comes_from_another_condition_or_from_a_question_that_they_may_meet_there(context):
+    lab = Suggesting(context, conditions=[{"name": "a"}, {"name": "b"}])
+    lab.import_all(1)
+    first, second = lab.claim("ann"), lab.claim("cat")
+    lab.submit("ann", first, "reply Swordfish")
+    lab.import_all(1)
+    assert lab.offered("bob") == lab.offered("dan") == []
+    lab.submit("cat", second, "reply Marlin")
+    lab.import_all(1)
+    assert sorted([lab.offered("eve"), lab.offered("flo")]) == [["reply Marlin"], ["reply Swordfish"]]
+
+
 def test_what_is_retracted_or_invalid_here_is_not_suggested(context):
     lab = Suggesting(context)
-    lab.ask("Greet (Al)")
-    lab.answer("ask #0 #0")
+    lab.ask("Greet Al (kindly)")
+    lab.answer("ask Is #0 polite?")
     lab.claim("dan")
     lab.teach(1, lambda _: "reply Go away")
-    assert lab.offered("bob", "Greet Zoe") == ["reply Go away"]
+    assert lab.offered("bob", "Greet Al") == ["reply Go away"]
     retraction.retract(context, lab.id, entry=lab.entry("reply Go away"))
     lab.run()
     assert lab.offered("cat") == []
@@ -177,4 +183,6 @@ def test_a_participant_takes_edits_and_reuses_suggestions(context, site, page):
         ("reply Good day", "typed"),
         ("ask What is the weather in Oslo?\nask Is #0 far?", "edited"),
     ]
+    for table in ("steps", "turns"):
+        assert [each for each in lab.column(table, "entered") if each][-4:] == [s["entered"] for s in steps]
     assert lab.sources(reused) == {"person": 1, "memo": 2}

@@ -1,6 +1,6 @@
-"""The job that makes a study's calls to its language model.
+"""The job that makes the calls of a study, or of one of its conditions, to its language model.
 
-It waits on the network in a thread, so it holds no worker. Its lease makes it the study's only caller, so the
+It waits on the network in a thread, so it holds no worker. Its lease makes it their only caller, so the
 limit on calls at once holds across machines, and no study waits for another.
 """
 
@@ -36,7 +36,8 @@ log = logging.getLogger(__name__)
 class Caller:
     def __init__(self, lease: Lease) -> None:
         self._lease, self._db = lease, lease.db
-        self._study_id, self._place = lease.document.get("study", lease.id), lease.document.get("place", ())
+        self._study_id = lease.document.get("study", lease.id)
+        self._condition = lease.document.get("condition")
         self._under_way: dict[asyncio.Task[None], str] = {}
         self._renewed = lease.db.now()
 
@@ -53,7 +54,7 @@ class Caller:
             finally:
                 for task in self._under_way:
                     task.cancel()
-        pause = calls.meter(self._db, self._study_id, self._place).pause(self._db.now())
+        pause = calls.meter(self._db, self._study_id, self._condition).pause(self._db.now())
         self._lease.commit(again=Queue.LEARNERS if pause or self._is_due() else None, delay=pause)
 
     def _is_due(self) -> bool:
@@ -63,7 +64,9 @@ class Caller:
 
     def _look(self) -> tuple[Study, Meter] | None:
         try:
-            return studies.get(self._db, self._study_id), calls.meter(self._db, self._study_id, self._place)
+            return studies.get(self._db, self._study_id).under(self._condition), calls.meter(
+                self._db, self._study_id, self._condition
+            )
         except NotFound:
             return None
 

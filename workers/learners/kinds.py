@@ -8,8 +8,8 @@ from hch.turns import Turn
 from hch.values import fingerprint
 from store.database import Database, Document
 from store.learners import models
-from store.learners.conditions import condition_of
 from store.learners.settings import ENTRY_POINTS, IMITATOR
+from store.research.conditions import condition_at, place_of
 
 _KINDS = {"RuleLearner": "Imitator", "RewardLearner": "hybrid learner"}
 
@@ -27,10 +27,11 @@ class Chosen(Learner):
 
 
 def model_id(study_id: str, learner: Learner, turn: Turn) -> str:
-    """The study's own learner has a model for each place and kind of turn. One in its agent has just one."""
+    """The study's own learner has a model for each place and kind of turn. One in its agent has one
+    for each condition."""
     if isinstance(learner, Chosen):
         return fingerprint(repr(_name(study_id, learner, turn)))
-    return fingerprint(" ".join([study_id, *condition_of(turn.place), learner.digest]))
+    return fingerprint(" ".join([study_id, *place_of(condition_at(turn.place)), learner.digest]))
 
 
 def consult(db: Database, study_id: str, learner: Learner, turn: Turn) -> Document:

@@ -75,13 +75,13 @@ def _exchange(run: Run, transcript: Transcript, turn: Turn, patient: bool) -> Do
     )
     if found := calls.ended(db, exchange_id):
         return found
-    if not patient and calls.meter(db, ask.study, turn.place).is_away(settings.learner, db.now()):
+    if not patient and calls.meter(db, ask.study, run.study.condition).is_away(settings.learner, db.now()):
         return None
     if run.queue is None:
         raise Suspend(Queue.ASKS)  # Only an ask that is stored can be woken.
     values.save(db, ask.study, (transcript, turn.form))
     fields = {"study": ask.study, "question": ask.question, "ask": ask.id, "rank": run.slice.question.rank}
     fields |= {"turn": dump((transcript, turn.form)), "options": options, "patient": patient}
-    if found := calls.wait_for(db, exchange_id, ask.id, turn.place, fields):
+    if found := calls.wait_for(db, exchange_id, ask.id, run.study.condition, fields):
         return found
     raise Suspend(event="need_turn" if run.resumed else "pause")

@@ -17,10 +17,16 @@ def keep(
     if guess.details.get("departs"):
         return
     settings = study.settings.learner
-    where = {"_id": check_id, "study": study.id, "key": turn.key(transcript), "screen": transcript[-1]}
+    where: Document = {
+        "_id": check_id,
+        "study": study.id,
+        "key": turn.key(transcript),
+        "screen": transcript[-1],
+    }
     what = {"guess": guess.action, "meaning": _meaning(turn.form, guess.action), "by": by}
     why = {"confidence": guess.confidence, "explanation": guess.explanation}
     standing = {"sure": guess.confidence >= settings.threshold, "shadow": settings.shadow}
+    where["condition"] = study.condition
     checks.add(db, where | what | why | standing)
 
 

@@ -33,8 +33,10 @@ _COMMAND_WORDS = {"ask", "reply", "return", "view", "reflect"}
 
 def suggest(context: Context, lease: Lease) -> None:
     db, person = context.db, lease.document["participant"]
-    study, stored = studies.get(db, lease.document["study"]), turns.get(db, lease.document["turn"])
-    if stored.kind not in KINDS_OF_TURN or _is_unaided(db, study, stored, person):
+    stored = turns.get(db, lease.document["turn"])
+    study = studies.get(db, stored.study).at(stored.place)
+    is_on = study.settings.learner.suggest and stored.kind in KINDS_OF_TURN
+    if not is_on or _is_unaided(db, study, stored, person):
         suggestions.deliver(lease, [], withheld=True)
         return
     transcript, turn = (

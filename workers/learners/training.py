@@ -21,7 +21,8 @@ PAUSE_SECONDS = 0.5
 
 
 def train(context: Context, lease: Lease) -> None:
-    db, study = context.db, studies.get(context.db, lease.document["study"])
+    db = context.db
+    study = studies.get(db, lease.document["study"]).at(lease.document["place"])
     is_behind = all(_take_up(db, study, lease) for _ in range(MAX_VERSIONS_A_RUN))
     waiting = models.waiting_entries(db, lease.id)
     if fallen := [] if is_behind else [entry for entry in waiting if entries.falls(db, [entry])]:
