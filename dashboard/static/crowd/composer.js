@@ -100,7 +100,7 @@ function setBusy(busy) {
   for (const field of composer.querySelectorAll("textarea")) field.readOnly = busy;
 }
 
-async function send(action, ...from) {
+export async function send(action, ...from) {
   if (isBusy()) return;
   endsTurn();
   clearMistake();

@@ -6,6 +6,7 @@ import { FIRST_PAUSE_MS, insist, longer, request, sleep } from "./connection.js"
 import * as drafts from "./drafts.js";
 import * as lease from "./lease.js";
 import { shelf } from "./storage.js";
+import * as suggestions from "./suggestions.js";
 
 const FOLLOW_ON_TRIES = 10; // How often to look for the turn that shows an opened pointer, before taking another.
 const CROWDED_STRIDE = 4; // While a crowd waits, only every fourth of those tries is made.
@@ -99,6 +100,7 @@ function showTurn(next, before) {
     byId("instructions").lastElementChild.textContent = claim.instructions;
   }
   composer.show(claim, draft);
+  suggestions.show(claim);
   showLost(before?.transcript.length === next.transcript.length && goesOn ? "" : undefined);
   composer.takeFocus();
   lease.hold(claim);
@@ -132,6 +134,7 @@ async function nextTurn(opened = false) {
 
 async function answer(command) {
   clearLost();
+  await suggestions.record();
   const { ok, status, data } = await insist("POST", `/api/claims/${claim.id}`, { command });
   if (SHUT_OUT.includes(status)) return shutOut(data.error);
   if (!ok && status !== 409) return composer.showMistake(data.error);
