@@ -1,4 +1,4 @@
-"""The examples in the docs run, and their links lead somewhere.
+"""The examples in the docs run, what they name exists, and the generated pages are current.
 
 A block fenced as `pycon` is a doctest. In one fenced as `console`, a line that starts with `$ ` is a command
 and what follows is its standard output, with `...` for whatever varies.
@@ -11,13 +11,19 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
 
+from broker_config.settings import Settings
+from docs import generate
+from parley.cli import main
 from tests.support.cluster import environment
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def blocks(page, fence):
@@ -67,7 +73,7 @@ def test_shell_examples(page, cluster, tmp_path):
         )
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@every_page
 def test_links_lead_to_files_and_headings(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
@@ -76,3 +82,29 @@ def test_links_lead_to_files_and_headings(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+@every_page
+def test_commands_that_are_only_named_exist_with_their_flags(page):
+    text = page.read_text()
+    for words in re.findall(r"(?:^|[`/(]|\$ |&& |\| )parley ([a-z][^`\n#|)]*)", text, re.MULTILINE):
+        command, rest = main, words.split()
+        while isinstance(command, click.Group) and rest and rest[0].islower():
+            command = command.get_command(click.Context(command), rest.pop(0))
+            assert command, words
+        flags = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)}
+        assert {each for each in rest if each.startswith("--")} <= flags | {"--help"}, words
+    for name in re.findall(r"python -m (benchmarks\.\w+)", text):
+        assert name.endswith("NAME") or (ROOT / f"{name.replace('.', '/')}.py").exists()
+
+
+def test_the_reference_is_current():
+    for path, text in generate.pages().items():
+        assert path.read_text() == text, "Run `python -m docs.generate`."
+
+
+def test_every_variable_is_described():
+    code = [each for each in ROOT.glob("[!.]*/**/*.py") if each.relative_to(ROOT).parts[0] != "tests"]
+    named = {name for each in code for name in re.findall(r'"(PARLEY_[A-Z_]+)"', each.read_text())}
+    described = re.findall(r"PARLEY_[A-Z_]+", (ROOT / "docs/operation.md").read_text())
+    assert named | set(Settings().as_environment()) == set(described)

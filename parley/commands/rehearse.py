@@ -85,11 +85,21 @@ def _refuse_options(names: Iterable[str], why: str) -> None:
 @click.option(
     "--offline-rate", default=0.0, callback=_chance, help="The chance of losing the network a while."
 )
-@click.option("--answers-per-turn", default=1, type=click.IntRange(1, MAX_ANSWERS_PER_TURN))
+@click.option(
+    "--answers-per-turn",
+    default=1,
+    type=click.IntRange(1, MAX_ANSWERS_PER_TURN),
+    help="How many answer each.",
+)
 @click.option("--stop-early", is_flag=True, help="Settle a turn once more answers could not change it.")
 @click.option("--extra-answers-on-tie", default=0, type=click.IntRange(0, 10), help="How many more to ask.")
-@click.option("--memo/--no-memo", default=True)
-@click.option("--assignment", default="anyone", type=click.Choice(["anyone", "same_person", "isolation"]))
+@click.option("--memo/--no-memo", default=True, help="Repeat what was done after the same transcript.")
+@click.option(
+    "--assignment",
+    default="anyone",
+    type=click.Choice(["anyone", "same_person", "isolation"]),
+    help="Who may take a turn.",
+)
 @click.option(
     "--lease-seconds", default=5, type=click.IntRange(1, 3600), help="How long a dropout's turn waits."
 )
