@@ -45,13 +45,12 @@ def each_acknowledged_answer_counts_once(study):
 
 
 def no_turn_has_too_many_answers_or_a_lie(study):
+    assert not study.overfull(), "a turn went to too many people"
     for turn in study.lab.find(TURNS):
         people = [each["participant"] for each in turn["answers"] + turn["holds"]]
         assert sorted(set(people)) == sorted(people)
         assert turn["answered_by"].split() == [each["participant"] for each in turn["answers"]]
         assert len(people) == turn["takers"] + turn["extra"]
-        most = study.settings["answers_per_turn"] + study.settings["extra_answers_on_tie"]
-        assert len(people) <= most + len(turn["fallen"]), "each fall may call for one new answer"
         assert turn.get("action") != LIE, "the memo keeps a retracted action"
         assert "basis" not in turn or not re.fullmatch("[0-9]{2,}", turn["action"]), (
             "it keeps what a lie led to"

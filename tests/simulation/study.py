@@ -50,7 +50,7 @@ class SimulatedStudy:
         self.names = [LIAR] * world.chance(0.7) + list(HONEST)
         self.ids = {name: self.lab.person(name) for name in self.names}
         self.asked, self.acknowledged, self.cancelled = {}, {}, set()
-        self._unsent, self._requests = {}, {}
+        self._unsent, self._requests, self._overfull = {}, {}, []
         self._moves = self._plan()
 
     def play(self):
@@ -69,6 +69,14 @@ class SimulatedStudy:
                 break
         world.faults = Faults(overtake=0.1)
         self._calm_down()
+
+    def overfull(self):
+        """The turns that have been seen with too many people. Each fall may call for one new answer."""
+        most = self.settings["answers_per_turn"] + self.settings["extra_answers_on_tie"]
+        with self.world.unharmed():
+            turns = self.lab.find(TURNS)
+        self._overfull += [t for t in turns if len(t["answers"] + t["holds"]) > most + len(t["fallen"])]
+        return self._overfull
 
     def _plan(self):
         """What the researcher will do, in order. A move that is killed is made again."""
@@ -166,6 +174,7 @@ class SimulatedStudy:
         """An answer that got no response is sent again, as the work page does."""
         with suppress(Forbidden):
             if name not in self._unsent and (claim := self.lab.claim(name)):
+                self.overfull()
                 self._unsent[name] = (claim.id, LIE if name == LIAR else summing(claim.transcript))
                 if self.world.chance(self.world.faults.overtake):
                     return True
