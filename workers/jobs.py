@@ -25,7 +25,7 @@ class Kind:
     jobs: Jobs
     handle: Handler
     give_up: GiveUp | None
-    waits: bool
+    waits: bool = False
 
 
 _kinds: dict[str, Kind] = {}

@@ -56,6 +56,8 @@ def offer(context: Context, visit: Visit, among: Among) -> Claim | None:
         study = study.under(condition)
     choices = assignment.choices(db, study, person, among)[0 if visit.has_kept_turn else 1 :]
     turn = _take_next(db, study, person, choices, may_be_gold=among != "own")
+    if turn is None and among != "own" and expire(context):
+        turn = _take_next(db, study, person, choices, may_be_gold=True)
     if turn is None or not (hold := turn.hold_of(person)):
         return held(db, replace(visit, held=turns.held_by(db, person)))  # Another tab may just have claimed.
     if (seconds := study.at(turn.place).settings.lease_seconds) != study.settings.lease_seconds:
@@ -127,10 +129,12 @@ def release(context: Context, participant_id: str) -> None:
         _end(context.db, turn.id, hold)
 
 
-def expire(context: Context) -> None:
+def expire(context: Context) -> int:
     """Free the turns whose leases have run out."""
-    for turn_id, hold in turns.expired_holds(context.db):
+    expired = list(turns.expired_holds(context.db))
+    for turn_id, hold in expired:
         _end(context.db, turn_id, hold)
+    return len(expired)
 
 
 @dataclass

@@ -46,12 +46,21 @@ def restored(context, number):
         return json.loads(archive.read("facts.json"))
 
 
+def with_replays_told_apart(old, new):
+    """Format 1's release gave a replay, by the memo or in a later revision, as the work of its authors."""
+    assert new["first_given_by"] == old["participants"]
+    is_replay = old["source"] == "memo" or (old["revision"] > 1 and new["source"] == "memo")
+    return old | {"source": "memo", "participants": []} if is_replay else old
+
+
 @SAMPLES
 def test_a_sample_exports_what_its_release_did(empty, number):
     facts = restored(empty, number)
     exported = sample.exported(empty, facts["study"], facts["played"])
     for table, rows in facts["exports"].items():
         assert rows, table
+        if table == "study steps" and "first_given_by" not in rows[0]:
+            rows = list(map(with_replays_told_apart, rows, exported[table]))
         assert [{column: row[column] for column in rows[0]} for row in exported[table]] == rows
 
 
