@@ -41,7 +41,7 @@ def on_cluster(study: Study, text: str) -> tuple[float, int]:
 
 
 def taught(cluster: RunningCluster) -> Study:
-    study = Study(cluster)
+    study = Study(cluster, turn_cap=10**6)
     study.teach(PARITY_LESSONS, parity)
     return study
 

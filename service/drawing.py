@@ -30,19 +30,21 @@ _drawing = threading.Lock()  # Matplotlib's settings belong to the whole process
 
 
 def rendered(make: Callable[[list[str]], Figure], names: Sequence[str], form: str, noun: str) -> bytes:
-    """`make` gets a label for each name. One that no font can draw gives way to `noun` and its number."""
+    """`make` gets a label for each name."""
     picture = io.BytesIO()
     with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         fonts = lettering(names)
         matplotlib.rcParams["font.family"] = [*fonts.families, "sans-serif"]
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        labels = [
-            _clipped(name) if form == "svg" or fonts.missing.isdisjoint(name) else f"{noun} {number}"
-            for number, name in enumerate(names, 1)
-        ]
+        labels = labelled(names, frozenset() if form == "svg" else fonts.missing, noun)
         undated = {"CreationDate" if form == "pdf" else "Date": None}
         make(labels).savefig(picture, format=form, metadata=undated)
     return picture.getvalue()
+
+
+def labelled(names: Sequence[str], missing: frozenset[str], noun: str) -> list[str]:
+    """A name that no font here can draw gives way to `noun` and its number."""
+    return [_clipped(name) if missing.isdisjoint(name) else f"{noun} {n}" for n, name in enumerate(names, 1)]
 
 
 def _clipped(name: str) -> str:

@@ -3,11 +3,13 @@
 import faulthandler
 import functools
 import gc
+import os
 import sys
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 
+from billiard import current_process
 from celery import Celery, signals
 from celery.exceptions import SecurityWarning
 
@@ -49,12 +51,19 @@ def _no_op(job_id: str) -> None:
     """What Celery alone costs: the baseline of the benchmarks."""
 
 
+def _end_if_orphaned(**_: object) -> None:
+    """Celery has a pool process die with its worker only from now on, and that may be dead already."""
+    if os.getppid() != current_process()._parent_pid:
+        os._exit(1)
+
+
 class _WorkerApp(Celery):  # type: ignore[misc]
     """A pool process that is spawned, not forked, inherits nothing and makes this again."""
 
     def on_init(self) -> None:
         logs.log_to_stderr()
         signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Celery from replacing ours.
+        signals.worker_process_init.connect(_end_if_orphaned)
         self.task(_no_op, name=task_name(NO_OP))
         for kind in jobs.kinds():
             self.task(_task(kind), name=task_name(kind))

@@ -14,10 +14,12 @@ TASK = Permutation(Random(0))
 
 @pytest.mark.parametrize("level", range(4))
 @pytest.mark.parametrize("task", LADDERS)
+@pytest.mark.slow
 def test_each_level_answers_questions_one_deeper(task, level):
     assert climb(task, distilled, level, each=1).right == [1] * (level + 1) + [0]
 
 
+@pytest.mark.slow
 def test_without_distillation_the_same_answers_cost_far_more():
     alba, bare = (climb("permutation", make, 2, each=15) for make in (distilled, undistilled))
     assert alba.right == bare.right and alba.human_turns < bare.human_turns / 2
@@ -34,6 +36,7 @@ def test_an_amplified_overseer_judges_what_the_overseer_alone_cannot(level):
 
 
 @pytest.mark.parametrize("compare", [False, True])
+@pytest.mark.slow
 def test_a_level_learns_from_its_amplified_overseers_actions_and_verdicts(compare):
     agent = ALBA(ScriptedOverseer(TASK.script).agent, 1, BUDGET, curiosity=1, compare=compare)
     for question in TASK.questions(1)[:8]:

@@ -17,6 +17,7 @@ from hch.tasks import instance
 from parley.cli import main
 
 
+@pytest.mark.slow
 def test_curves_prints_a_table_and_writes_a_picture_and_its_data(tmp_path):
     options = f"--size 4 --instances 3 --held-out 2 --seeds 2 --processes 1 --out {tmp_path}"
     result = subprocess.run(
@@ -38,6 +39,7 @@ def test_curves_refuses_a_folder_that_it_cannot_make_before_it_starts(tmp_path):
     assert result.exit_code == 1 and "Cannot make the folder" in result.output
 
 
+@pytest.mark.slow
 def test_learners_need_far_fewer_turns_than_hch_and_fewer_than_the_memo():
     ends = {method: curve(Run("assignments", method, 0, 16, 30, 5))[-1] for method in METHODS}
     for learner in (ends[IMITATOR], ends[DISTILLED]):
@@ -51,6 +53,7 @@ def test_held_out_instances_teach_nothing(method):
     assert few.human_turns == many.human_turns
 
 
+@pytest.mark.slow
 def test_with_shuffled_demonstrations_a_learner_fails():
     imitator = Imitator(ScriptedOverseer().agent)
     assert all(is_right(HCH(imitator), instance("union-find", 16, seed)) for seed in range(20))
@@ -66,6 +69,7 @@ def test_with_shuffled_demonstrations_a_learner_fails():
     assert right[0] >= 15 and right[1] == 0
 
 
+@pytest.mark.slow
 def test_learners_learn_with_the_tasks_and_their_solvers_out_of_reach():
     """The import contract in setup.cfg says the same of every line, run or not."""
     program = """

@@ -4,6 +4,8 @@ import re
 from random import Random
 from statistics import mean
 
+import pytest
+
 from hch import StatelessAgent, TransparentHybrid, TransparentRL
 from hch.history import History
 from tests.alba.games import GAMES, Referee, play
@@ -46,6 +48,7 @@ def test_the_examples_cited_are_verdicts_that_were_given():
     assert len(cited) == 3 and set(cited) <= given
 
 
+@pytest.mark.slow
 def test_info_reward_trains_the_explanation_and_not_the_action():
     short, long = (trained(reward).act(SCREEN) for reward in (lambda text: -len(text), len))
     assert short[0] == long[0] == "9"
@@ -61,6 +64,7 @@ def test_a_hybrid_explains_by_the_rule_and_its_examples():
     assert "Hello ‹" in explanations[-1] and re.search(r"I am (p\d+) → Hello \1", explanations[-1])
 
 
+@pytest.mark.slow
 def test_capability_throttles_a_hybrid():
     def calls(capability):
         asked = []
@@ -98,6 +102,7 @@ def hiring(shown):
     return caught, mean(hired[-200:])
 
 
+@pytest.mark.slow
 def test_an_overseer_catches_favouritism_only_with_the_explanation():
     assert hiring(shown=False) == ([], 1)
     caught, share = hiring(shown=True)

@@ -144,6 +144,7 @@ def test_an_agent_on_text_can_be_told_what_was_done_in_its_place(make):
 
 
 @pytest.mark.parametrize("expression", EXPRESSIONS)
+@pytest.mark.slow
 def test_the_library_and_the_cluster_agree(context, expression):
     """On the cluster every step is stored, dropped and replayed, and each message comes twice."""
     lab, agent = Lab(context, agent=expression), parse_agent(expression)

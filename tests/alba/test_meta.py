@@ -29,12 +29,14 @@ LONG = {
 @example("0.1e-7")
 @example("(a) remember (b)")
 @example("\0\ud800")
+@pytest.mark.slow
 def test_any_text_passes_unchanged(text):
     assert amplify(ECHO).act(text)[0] == text
 
 
 @pytest.mark.parametrize("kind", LONG)
 @pytest.mark.parametrize("meta", [Meta, StatelessMeta])
+@pytest.mark.slow
 def test_a_long_text_passes_unchanged_in_one_short_turn(meta, kind):
     agent, screens = typing("reply #0")
     assert meta(HCH(agent)).act(LONG[kind])[0] == LONG[kind]
@@ -101,6 +103,7 @@ def test_inside_hch_meta_asks_for_a_command_and_reports_a_refusal():
     assert "The reply «5» was refused. Column 1: expected view" in screens[1]
 
 
+@pytest.mark.slow
 def test_a_reply_that_unfolds_without_end_is_cut():
     def double(observations, actions):
         depth = int(observations[0].split(": ")[1].split()[0])

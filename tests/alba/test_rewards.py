@@ -16,6 +16,7 @@ LARGEST = GAMES["largest"]
 
 @pytest.mark.parametrize("feedback", ["score", "compare"])
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_it_comes_within_5_percent_of_the_best_and_asks_about_under_a_tenth(game, feedback):
     rewards, calls = train(GAMES[game], feedback, 600, noise=0.1)
     assert mean(rewards[-200:]) >= 0.95 and calls < 60
@@ -39,6 +40,7 @@ def test_the_same_seed_gives_the_same_run():
     assert runs[0] == runs[1] and len(openings) > 1
 
 
+@pytest.mark.slow
 def test_capability_throttles():
     def earned(capability):
         runs = (train(GAMES["tools"], "compare", 200, seed, capability=capability) for seed in range(3))
@@ -75,6 +77,7 @@ def test_inside_hch_its_candidates_are_commands():
 
 
 @pytest.mark.parametrize("feedback", ["score", "compare"])
+@pytest.mark.slow
 def test_a_hybrid_starts_as_its_flawed_expert_and_ends_better(feedback):
     expert = StatelessAgent(first_number)
     flawed = play(expert, LARGEST, 300)
@@ -83,6 +86,7 @@ def test_a_hybrid_starts_as_its_flawed_expert_and_ends_better(feedback):
     assert mean(flawed[-100:]) < 0.75 and mean(rewards[-100:]) > 0.95
 
 
+@pytest.mark.slow
 def test_a_hybrid_keeps_to_a_sound_expert_under_a_noisy_reward():
     expert = StatelessAgent(lambda observations, actions: TOOLS[observations[-1].split()[-1]])
     agent = HybridLearner(expert, Referee(GAMES["tools"], noise=0.2).score)

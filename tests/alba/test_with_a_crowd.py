@@ -2,6 +2,8 @@
 
 from random import Random
 
+import pytest
+
 from hch.amplification.forms import Score
 from hch.evidence.ladders import Permutation
 from hch.evidence.overseer import ScriptedOverseer
@@ -22,6 +24,7 @@ def two_levels(context):
     return Lab(context, agent="ALBA(Human, 2, 4)", memo=False, learner={"audit_rate": 0})
 
 
+@pytest.mark.slow
 def test_the_top_level_answers_alone_what_it_has_been_taught(context):
     lab = two_levels(context)
     first = lab.ask(QUESTION)
@@ -32,6 +35,7 @@ def test_the_top_level_answers_alone_what_it_has_been_taught(context):
     assert step["source"] == "learner" and "version" in step["by"] and step["explanation"]
 
 
+@pytest.mark.slow
 def test_a_retracted_action_leaves_every_level(context):
     lab = two_levels(context)
     slip = f"reply {int(TASK.truth('Move 5 by 1')) + 1}"

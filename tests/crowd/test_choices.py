@@ -14,6 +14,7 @@ from tests.crowd.work_page import button, expect_heading, latest, reply
 from tests.support.browser import PHONE, assert_accessible
 from tests.support.post import deliver
 
+pytestmark = pytest.mark.slow
 WRONG, RIGHT = (str(Episode(["2 + 2?", answer])) for answer in ("<b>5</b> $&", "4"))
 
 

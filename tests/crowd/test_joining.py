@@ -87,6 +87,7 @@ def test_a_rush_and_double_clicks_fill_the_places_exactly(context, new_lab, visi
     assert "The study is full" in visitor().open(lab.path).text
 
 
+@pytest.mark.slow
 def test_thirty_people_behind_one_address_are_throttled_one_by_one(new_lab, visitor, monkeypatch):
     monkeypatch.setattr(protection, "IDENTITY_RATE", "6/hour")
     lab = new_lab(recruitment={"practice": False})
@@ -149,6 +150,7 @@ def test_finishing_gives_the_turn_in_hand_back(new_lab, visitor, client_of):
     assert client_of(lab.admit().token).post("/api/claims").json["transcript"] == ["left over"]
 
 
+@pytest.mark.slow
 def test_erasing_leaves_the_work_and_no_identifier(context, new_lab, visitor):
     lab = new_lab(recruitment={"practice": False})
     question_id = lab.ask("remember me?")

@@ -10,6 +10,8 @@ from tests.crowd.work_page import button, choose, expect_heading, latest, reply
 from tests.support.browser import PHONE, assert_accessible
 from tests.support.ledger import pass_time
 
+pytestmark = pytest.mark.slow
+
 
 def test_from_prolific_to_the_completion_link_on_a_phone(site, new_lab, new_page):
     terms = {"session_turns": 1, "completion_code": "C0DE42", "completion_url": f"{site}/signin?next=back"}

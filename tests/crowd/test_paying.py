@@ -53,6 +53,7 @@ def test_the_time_of_arrival_cannot_be_made_up(context, lab, visitor):
     assert people.listed(context, lab.id) == []
 
 
+@pytest.mark.slow
 def test_only_the_place_of_somebody_who_has_gone_unfinished_is_freed(context, new_lab, visitor):
     lab = new_lab(recruitment={**CODE, "max_participants": 3})
     finisher, stayer, leaver, newcomer = (visitor() for _ in range(4))
@@ -75,6 +76,7 @@ def test_only_the_place_of_somebody_who_has_gone_unfinished_is_freed(context, ne
     assert len({each.name for each in people.listed(context, lab.id)}) == 4
 
 
+@pytest.mark.slow
 def test_a_rush_for_freed_places_fills_them_exactly(context, new_lab):
     study = studies.get(context, new_lab(recruitment={"max_participants": 3}).id)
 
@@ -91,6 +93,7 @@ def test_a_rush_for_freed_places_fills_them_exactly(context, new_lab):
 
 
 @pytest.mark.parametrize("changed", ["study", "session"])
+@pytest.mark.slow
 def test_other_prolific_ids_begin_a_stint_that_must_earn_its_own_code(context, new_lab, visitor, changed):
     lab = new_lab(recruitment={**CODE, "session_turns": 2, "max_participants": 1})
     for text in "abcde":

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from service.studies import gold, questions
 from store.studies.records import GoldTurn, NewQuestion
 from tests.support.post import deliver
@@ -18,6 +20,7 @@ def everything_said_to(client, app, **ids):
     return "\n".join(said)
 
 
+@pytest.mark.slow
 def test_no_route_gives_away_what_a_participant_should_not_have(context, _app, lab, client_of):
     hidden = NewQuestion("PARENT (UNOPENED)", known="KNOWN", context="CONTEXT")
     [question_id] = questions.add(context, lab.id, [hidden])

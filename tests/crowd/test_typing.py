@@ -12,6 +12,7 @@ from tests.support.browser import PHONE, assert_accessible
 from tests.support.ledger import pass_time
 from tests.support.post import deliver
 
+pytestmark = pytest.mark.slow
 AWKWARD = "a) f(4) :) #0 @2 C:\\new \\( ⟦#0⟧ ⟪x⟫"
 
 

@@ -75,6 +75,7 @@ def test_a_study_of_format_1_is_graded_and_shown_as_it_was(empty):
 
 
 @SAMPLES
+@pytest.mark.slow
 def test_the_open_work_of_a_sample_finishes(empty, number):
     facts = restored(empty, number)
     sample.settle(empty)
@@ -131,6 +132,7 @@ def test_every_older_format_has_a_step():
     assert set(migrations.MIGRATIONS) == set(range(1, migrations.FORMAT))
 
 
+@pytest.mark.slow
 def test_newer_data_is_refused_untouched(empty, tmp_path):
     migrations.read_stamp(empty.db)
     empty.db[migrations.META].update_one({}, {"$inc": {"format": 1}})

@@ -38,6 +38,7 @@ def finish(context, facts):
 
 
 @pytest.mark.parametrize("messages", [FACTS["messages"], []], ids=["with its messages", "with Redis empty"])
+@pytest.mark.slow
 def test_every_study_comes_to_the_right_answers(empty, messages):  # noqa: F811
     load(empty, FOLDER, later=1)
     values._cache.clear()
@@ -49,6 +50,7 @@ def test_every_study_comes_to_the_right_answers(empty, messages):  # noqa: F811
 
 
 @pytest.mark.parametrize("where", ["_question", "_ask", "_turn", "_values_of"])
+@pytest.mark.slow
 def test_the_migration_can_be_cut_off_and_run_again(empty, monkeypatch, where):  # noqa: F811
     def contents():
         names = ("questions", "asks", "turns", "claims", "value_packs")

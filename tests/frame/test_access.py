@@ -90,6 +90,7 @@ def may_use(caller, rule):
     return rule.endpoint in OPEN_TO.get(role, ()) and not elsewhere
 
 
+@pytest.mark.slow
 def test_each_caller_gets_into_their_own_routes_and_no_others(_app, world, client_of):
     variables, callers = world
     wrong = []
@@ -115,6 +116,7 @@ def test_a_browser_changes_nothing_without_the_csrf_token(_app, world, client_of
             assert "Reload it" in browser.open(path, method=method, json={}).text, path
 
 
+@pytest.mark.slow
 def test_every_answer_carries_the_content_security_policy(_app, world, client):
     for _, method, path in requests(_app, world[0]):
         policy = client.open(path, method=method, json={}).headers["Content-Security-Policy"]

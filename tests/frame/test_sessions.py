@@ -58,6 +58,7 @@ def sign_out(browser, **query):
 
 
 @pytest.mark.parametrize("who", ["admin", "named admin", "participant", "entrant"])
+@pytest.mark.slow
 def test_signing_out_ends_a_copy_of_the_cookie_which_never_held_the_token(context, people, browser_of, who):
     token, path = people[who]
     browser, elsewhere = browser_of(token), browser_of(token)
@@ -152,6 +153,7 @@ def test_only_a_browsers_csv_starts_with_a_byte_order_mark(context, client, brow
     assert browser.get(f"{path}.jsonl").data.startswith(b"{")
 
 
+@pytest.mark.slow
 def test_the_overview_needs_a_token_and_a_link_signs_in(site, new_page):
     page = new_page(viewport=PHONE)
     page.goto(site)

@@ -18,6 +18,7 @@ FORM = Commands(History().add(HCH(typing()[0]), Message.of("x")))
 
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(MESSAGES)
+@pytest.mark.slow
 def test_a_written_message_reads_back_the_same(part):
     message = Message.of(part)
     assert parse_message(str(message)) == message

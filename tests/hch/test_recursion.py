@@ -20,6 +20,7 @@ def test_an_agent_has_two_independent_futures():
     assert str(agent.act(parse_message("d"))[0]) == "d"
 
 
+@pytest.mark.slow
 def test_a_chain_of_asks_takes_none_of_the_host_stack():
     reply, _ = HCH(StatelessAgent(count_down)).act(parse_message("count 3000"))
     assert str(reply) == "done"

@@ -2,9 +2,13 @@
 
 import re
 
+import pytest
+
 from hch import HCH, Imitator, StatelessAgent, parse_message
 from service.studies import memo, retraction
 from tests.imitation.greeting import NAMES, Greeting, greet
+
+pytestmark = pytest.mark.slow
 
 
 def imitating(context, agent="HCH(Imitator(Human))", **learner):

@@ -15,6 +15,7 @@ from tests.imitation.patterns import PATTERNS, WORDS, Expert, greeting, hello, u
 
 
 @pytest.mark.parametrize("pattern", PATTERNS)
+@pytest.mark.slow
 def test_a_thousand_unseen_screens_of_one_pattern_take_under_a_hundred_calls(pattern):
     draw, policy = PATTERNS[pattern]
     expert = Expert(policy)
@@ -23,6 +24,7 @@ def test_a_thousand_unseen_screens_of_one_pattern_take_under_a_hundred_calls(pat
 
 
 @pytest.mark.parametrize("actions", [WORDS, ("yes", "no", "maybe"), ("yes", "no")], ids=len)
+@pytest.mark.slow
 def test_with_no_pattern_it_asks_and_does_not_guess(actions):
     expert = Expert(lambda screen: f"reply {Random(screen).choice(actions)}")
     assert (expert.wrong_among(unseen(greeting, 200)), expert.calls) == (0, 200)
@@ -37,6 +39,7 @@ def test_it_asks_about_a_screen_of_another_kind():
         assert expert.calls == before + 1, screen
 
 
+@pytest.mark.slow
 def test_audits_go_on_and_become_rarer():
     expert, screens, calls = Expert(hello), unseen(greeting, 2000), []
     for start in range(0, 2000, 500):
@@ -113,6 +116,7 @@ def test_the_expert_must_act_on_text():
         Imitator(HCH(Human()))
 
 
+@pytest.mark.slow
 def test_no_learner_imports_the_tasks_or_their_solvers():
     program = """
 import importlib, pkgutil, sys

@@ -162,6 +162,7 @@ def test_the_address_is_the_researchers_to_give(address, cause):
         LearnerSettings(kind="language-model", llm_model="tiny", llm_url=address)
 
 
+@pytest.mark.slow
 def test_switched_on_after_an_import_it_takes_the_open_turns(lab, server):
     lab.change(routing="people")
     asked = lab.import_all(50)

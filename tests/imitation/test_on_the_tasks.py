@@ -31,6 +31,7 @@ def right_alone(lessons, task):
 
 
 @pytest.mark.parametrize("task", TASKS)
+@pytest.mark.slow
 def test_it_learns_from_demonstrations_and_fails_when_they_are_shuffled(task):
     imitator = Imitator(overseer())
     for seed in range(30):

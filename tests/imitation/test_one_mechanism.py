@@ -27,6 +27,7 @@ def test_switched_on_after_an_import_it_starts(context):
     assert greeted(lab, asked) and lab.claim() is None
 
 
+@pytest.mark.slow
 def test_an_import_at_once_takes_no_more_turns_than_one_question_at_a_time(make):
     lab = make()
     asked = lab.import_all(60)
@@ -34,6 +35,7 @@ def test_an_import_at_once_takes_no_more_turns_than_one_question_at_a_time(make)
     assert greeted(lab, asked) and lab.report().lessons == 8
 
 
+@pytest.mark.slow
 def test_turns_that_it_is_unsure_of_do_not_hide_those_behind_them(make, monkeypatch):
     monkeypatch.setattr("workers.learners.training.TURNS_AT_ONCE", 2)
     lab = make({"shadow": True})
@@ -44,6 +46,7 @@ def test_turns_that_it_is_unsure_of_do_not_hide_those_behind_them(make, monkeypa
     assert [lab.question(each).answer for each in (*odd, last)] == [None] * 5 + ["Hello Zoe"]
 
 
+@pytest.mark.slow
 def test_in_the_shadow_an_import_is_scored_as_its_turns_settle(make):
     lab = make({"shadow": True})
     lab.import_all(13)
@@ -52,6 +55,7 @@ def test_in_the_shadow_an_import_is_scored_as_its_turns_settle(make):
     assert (report.turns, report.audits.checked, report.audits.agreed) == (0, 5, 4)
 
 
+@pytest.mark.slow
 def test_audits_of_open_turns_are_recorded_and_grow_rare_as_the_rule_is_proved(make):
     lab = make({"audit_rate": 0.5})
     lab.import_all(9)
@@ -64,6 +68,7 @@ def test_audits_of_open_turns_are_recorded_and_grow_rare_as_the_rule_is_proved(m
 
 
 @pytest.mark.parametrize("memo", [True, False])
+@pytest.mark.slow
 def test_a_retracted_answer_does_not_come_back_from_the_learner(make, memo):
     lab = make({"shadow": True}, memo=memo)
     asked = lab.import_all(12)
@@ -87,6 +92,7 @@ def test_a_turn_that_many_asks_share_is_one_lesson_and_the_memo_is_no_audit(make
     assert (lab.report().lessons, lab.report().audits.checked) == (1, 0)
 
 
+@pytest.mark.slow
 def test_the_tab_says_why_it_is_not_acting_and_what_it_has_saved(make, client):
     def standing():
         return client.get(f"/api/studies/{lab.id}/learner").json
@@ -111,6 +117,7 @@ def test_a_tie_is_never_a_lesson(make):
     assert (lab.work(greet, "ann", "bob"), lab.report().lessons) == (2, 1)
 
 
+@pytest.mark.slow
 def test_conditions_share_no_lessons_and_keep_their_own_settings(make, client):
     lab = make(conditions=[{"name": "bold"}, {"name": "shy", "learner": {"shadow": True}}])
     lab.import_all(12)

@@ -69,6 +69,7 @@ def test_a_learner_that_is_switched_on_late_starts_from_what_people_did(context)
     assert lab.teach(10) == 0
 
 
+@pytest.mark.slow
 def test_open_turns_go_back_to_a_learner_that_has_become_sure_unless_somebody_holds_them(context):
     lab = Greeting(context)
     asked = [lab.ask_next() for _ in range(60)]
@@ -81,10 +82,12 @@ def test_open_turns_go_back_to_a_learner_that_has_become_sure_unless_somebody_ho
 
 
 @pytest.mark.parametrize(("threshold", "turns"), [(0.85, 5), (0.95, 18), (1, 25)])
+@pytest.mark.slow
 def test_the_threshold_decides_how_much_teaching_it_takes(context, threshold, turns):
     assert Greeting(context, learner={"threshold": threshold}).teach(25) == turns
 
 
+@pytest.mark.slow
 def test_a_share_of_sure_guesses_is_audited(context):
     lab = Greeting(context, learner={"audit_rate": 0.5})
     audited = lab.teach(58) - 8
@@ -93,6 +96,7 @@ def test_a_share_of_sure_guesses_is_audited(context):
     assert (report.audits.checked, report.audits.accuracy, report.turns) == (audited, 1, 50 - audited)
 
 
+@pytest.mark.slow
 def test_an_audit_that_disagrees_stops_the_learner(context):
     lab = Greeting(context)
     lab.teach(8)
@@ -104,6 +108,7 @@ def test_an_audit_that_disagrees_stops_the_learner(context):
     assert lab.question(lab.ask("Greet Zoe")).answer == "HEY Zoe"
 
 
+@pytest.mark.slow
 def test_in_the_shadow_it_is_scored_and_not_obeyed(context):
     lab = Greeting(context, learner={"shadow": True})
     assert lab.teach(11) + lab.teach(1, lambda transcript: greet(transcript).upper()) == 12
@@ -111,6 +116,7 @@ def test_in_the_shadow_it_is_scored_and_not_obeyed(context):
     assert (report.turns, report.audits.checked, report.audits.agreed) == (0, 4, 4)
 
 
+@pytest.mark.slow
 def test_leaving_the_shadow_takes_back_the_open_turns(context):
     lab = Greeting(context, learner={"shadow": True})
     lab.teach(8)
@@ -119,6 +125,7 @@ def test_leaving_the_shadow_takes_back_the_open_turns(context):
     assert (lab.question(question).answer, lab.claim()) == ("Hello Zoe", None)
 
 
+@pytest.mark.slow
 def test_a_retracted_action_leaves_the_model_and_what_it_guessed_is_done_again(context):
     lab = Greeting(context)
     lab.teach(8, shout, "mallory")
@@ -143,6 +150,7 @@ def test_a_retracted_audit_no_longer_counts_or_holds_the_learner_back(context):
     assert (lab.report().audits.checked, lab.teach(3)) == (0, 0)
 
 
+@pytest.mark.slow
 def test_studies_share_nothing(context):
     Greeting(context).teach(8)
     assert Greeting(context).teach(8) == 8

@@ -47,6 +47,7 @@ def test_with_the_option_off_there_are_none(context):
 
 @pytest.mark.parametrize("learner", [{"audit_rate": 1}, {"shadow": True}], ids=str)
 @pytest.mark.parametrize("settings", [{"routing": "learner"}, {"agent": "HCH(Imitator(Human))"}], ids=str)
+@pytest.mark.slow
 def test_an_audit_has_none(context, settings, learner):
     lab = Suggesting(context, learner=learner, **settings)
     lab.teach(8)
@@ -134,6 +135,7 @@ def test_the_api_is_for_the_holder_of_the_turn_alone(context, client_of):
         assert bob.post(f"{path}/{route}", json=body).status_code == 409
 
 
+@pytest.mark.slow
 def test_a_participant_takes_edits_and_reuses_suggestions(context, site, page):
     def split(transcript):
         town = transcript[0].split()[-1].rstrip("?")

@@ -44,6 +44,7 @@ def taught(cases):
 
 
 @pytest.mark.parametrize("task", ["sum of a tree", "search for a word", "spelling backwards"])
+@pytest.mark.slow
 def test_four_wordings_make_one_rule(task):
     teacher = Teacher(TASKS[task])
     imitator = imitating(teacher)
@@ -51,6 +52,7 @@ def test_four_wordings_make_one_rule(task):
     assert first.wrong == then.wrong == 0 and then.turns - first.turns < 25
 
 
+@pytest.mark.slow
 def test_it_is_more_accurate_than_teachers_who_slip():
     def teacher():
         return Teacher(TASKS["sum of a tree"], typos=0.05, errors=0.02)
@@ -86,6 +88,7 @@ def test_a_typo_on_the_screen_is_read_through():
     assert (guess.action, guess.confidence >= 0.9) == ("reply Hello Zoe", True)
 
 
+@pytest.mark.slow
 def test_free_text_is_handed_on_and_back():
     rng, asked, known = Random(0), [], {}
 
@@ -104,6 +107,7 @@ def test_free_text_is_handed_on_and_back():
 
 
 @pytest.mark.parametrize("screens", KNOWLEDGE)
+@pytest.mark.slow
 def test_it_asks_where_the_answer_rests_on_knowledge(screens):
     cases = KNOWLEDGE[screens](Random(0))
     assert wrong_actions(imitating, cases[:40] + cases[-40:])[0] == 0
@@ -125,6 +129,7 @@ def test_lessons_that_disagree_on_one_transcript_are_asked_about_again():
     assert guess("7", "7", "7", "8") == guess("8", "7", "7") == ("reply 7", 1)
 
 
+@pytest.mark.slow
 def test_any_lessons_give_a_model_that_depends_on_them_alone():
     rng = Random(0)
     pieces = [

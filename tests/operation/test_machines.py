@@ -75,6 +75,7 @@ def test_a_tournament_goes_on_through_a_partition_and_its_healing(tmp_path):
     ("stamp", "words"),
     [({"language": "0"}, "language version 0"), ({"format": migrations.FORMAT + 1}, "from a newer Parley")],
 )
+@pytest.mark.slow
 def test_a_worker_of_another_version_refuses_work_and_says_why(context, tmp_path, stamp, words):
     before = migrations.read_stamp(context.db)
     context.db[migrations.META].update_one({}, {"$set": stamp})

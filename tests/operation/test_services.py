@@ -43,6 +43,7 @@ def tls(tmp_path_factory):
 @pytest.mark.parametrize(
     "place", ["127.0.0.1:{}/0", "127.0.0.1:{}/0?ssl_ca_path=.", "localhost:{}/0?ssl_ca_certs={}"]
 )
+@pytest.mark.slow
 def test_a_certificate_that_is_unknown_or_for_another_host_is_refused(tls, place):
     url = f"rediss://{place.format(*tls)}"
     with closing(Bus(url)) as bus, pytest.raises(BrokerFailure, match="certificate verify failed"):

@@ -70,6 +70,7 @@ def test_status_shows_the_work_under_way(cluster):
     )
 
 
+@pytest.mark.slow
 def test_status_and_doctor_start_nothing(tmp_path):
     status, examined = parley(tmp_path, "status"), parley(tmp_path, "doctor")
     assert (status.returncode, examined.returncode) == (1, 0)
@@ -92,6 +93,7 @@ def test_doctor_passes_a_working_cluster(cluster):
     assert {verdict for verdict, topic in lines if topic in ("sandbox", "servers", "versions")} == {"ok"}
 
 
+@pytest.mark.slow
 def test_doctor_names_the_remedies(servers, tmp_path):
     urls = {"PARLEY_BROKER_URL": servers.broker_url, "PARLEY_MONGO_URL": servers.mongo_url}
     idle = parley(tmp_path, "doctor", PARLEY_SCHEME="plain", **urls)

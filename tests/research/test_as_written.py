@@ -1,5 +1,7 @@
 """A literal question on every page and in every export."""
 
+import pytest
+
 from hch.messages import escape
 from tests.research.reading import links, table, words
 from tests.studies.lab import Lab
@@ -12,6 +14,7 @@ def flat(text):
     return " ".join(text.split())
 
 
+@pytest.mark.slow
 def test_a_literal_question_is_shown_searched_and_exported_as_written(client, context):
     lab = Lab(context)
     asked = {"text": TEXT, "study": lab.id, "known": ANSWER}

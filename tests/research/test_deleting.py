@@ -27,6 +27,7 @@ def contents(context):
 
 
 @pytest.mark.parametrize("cut_off", [False, True])
+@pytest.mark.slow
 def test_all_of_a_study_goes_and_no_other_is_touched(client, context, cut_off):
     other, its_question = at_work(context)
     before = contents(context)

@@ -94,6 +94,7 @@ def stored(context):
     return str([list(mongo[name].find()) for name in mongo.list_collection_names()])
 
 
+@pytest.mark.slow
 def test_erasing_leaves_the_work_and_no_identifier(client, client_of, context, lab):
     person = lab.recruit.participant_id
     found = words(client.get(f"/studies/{lab.id}/people?q=PID-5F3A"))

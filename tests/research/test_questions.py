@@ -71,6 +71,7 @@ def test_the_page_says_who_or_what_gave_each_step(client, context):
     assert "ask count 0 memo first given by Ann" in again
 
 
+@pytest.mark.slow
 def test_a_learners_step_leads_to_its_lessons(client, context):
     lab = Lab(context, routing="learner", learner={"audit_rate": 0})
     for number in range(20):
@@ -116,6 +117,7 @@ def test_a_capped_question_says_why_and_goes_on(client, context):
     assert lab.question(question_id).answer == "done"
 
 
+@pytest.mark.slow
 def test_every_ask_of_a_wide_and_deep_tree_can_be_reached_by_links(client, context, monkeypatch):
     monkeypatch.setattr(trees, "OUTLINE_ASKS", 6)
     monkeypatch.setattr(trees, "OUTLINE_CHILDREN", 3)
@@ -223,6 +225,7 @@ def test_a_long_question_keeps_the_words_round_its_data(question, short):
     assert gist(question, 40) == short
 
 
+@pytest.mark.slow
 def test_a_page_of_a_tree_of_10000_reads_a_few_hundred_documents(client, context):
     lab = Lab(context)
     question_id = lab.ask("count 0")

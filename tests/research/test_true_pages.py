@@ -23,6 +23,7 @@ def tie(context):
     return lab, question
 
 
+@pytest.mark.slow
 def test_the_tree_shows_real_values_and_finds_them(context, client):
     lab = Lab(context)
     question = lab.ask("Weigh (the <b>anvil</b>)")
@@ -102,6 +103,7 @@ def test_the_overview_gives_no_figure_while_mongo_is_away(client, monkeypatch, m
     assert "Mongo cannot be reached" in page and "Open turns" not in page
 
 
+@pytest.mark.slow
 def test_a_researcher_settles_a_tie_and_mends_gold_in_chromium(context, site, new_page):
     lab, question = tie(context)
     gold.add(context, lab.id, [GoldTurn(("2 + 2?",), ("reply 5",))])
@@ -125,6 +127,7 @@ def test_a_researcher_settles_a_tie_and_mends_gold_in_chromium(context, site, ne
     expect(page.get_by_text("Right: reply 4")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_live_page_holds_only_what_is_selected_and_knows_when_it_is_signed_out(context, site, new_page):
     lab = Lab(context)
     lab.ask("First")
@@ -175,6 +178,7 @@ def test_a_gold_turn_has_no_link_to_a_tree(context, client):
         assert "2 + 2?" in page and "In the tree" not in page
 
 
+@pytest.mark.slow
 def test_stale_forms_lose_nothing_and_say_what_has_changed(context, site, new_page):
     lab = Lab(context, turn_cap=1, instructions="Be\nkind")
     page = new_page()
@@ -206,6 +210,7 @@ def test_stale_forms_lose_nothing_and_say_what_has_changed(context, site, new_pa
     expect(page.get_by_role("heading", name="The tree")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_no_search_is_an_error(context, client):
     lab, question = tie(context)
     paths = [

@@ -25,6 +25,7 @@ def verdicts(client, lab):
         ({"grading": "researcher"}, [None] * 5),
     ],
 )
+@pytest.mark.slow
 def test_each_rule(client, context, settings, wanted):
     lab = Lab(context, **settings)
     answered(lab, "9 * 2 = 18\n#### 18", "$18.00")

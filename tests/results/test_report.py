@@ -49,6 +49,7 @@ def lab(context):
     return lab
 
 
+@pytest.mark.slow
 def test_the_report_counts_everything_in_the_open(lab, client, run):
     report = client.get(f"/api/studies/{lab.id}/report?hourly_rate=12&by=odd").json
     solo, split = report["conditions"]
@@ -76,6 +77,7 @@ def test_the_report_counts_everything_in_the_open(lab, client, run):
     assert "They have: Odd" in run("study", "report", lab.id, "--by", "even").stderr
 
 
+@pytest.mark.slow
 def test_a_study_with_no_conditions_or_no_answers_has_a_report(context, client):
     lab = Lab(context)
     lab.ask("Well?")
@@ -122,6 +124,7 @@ def test_an_archive_loads_in_pandas_and_gives_the_report_with_no_servers(lab, ru
     assert "is not a study's archive" in run("study", "report", str(file)).stderr
 
 
+@pytest.mark.slow
 def test_the_results_page_leads_to_the_trees_side_by_side(lab, site, page):
     page.goto(f"{site}/signin?token={ADMIN_TOKEN}&next=/studies/{lab.id}/results")
     page.get_by_label("Hourly rate").fill("12")

@@ -31,6 +31,7 @@ def test_it_is_compiled(tmp_path):
 
 
 @pytest.mark.skipif(not scheme.COMPILED, reason="they are running on it now")
+@pytest.mark.slow
 def test_the_plain_evaluator_passes_the_languages_tests():
     files = [
         f"tests/scheme/test_{each}.py"
@@ -47,6 +48,7 @@ def test_a_build_that_is_older_than_its_sources_is_not_used(tmp_path):
     assert python("-c", code, cwd=tmp_path).stdout == "False True\n"
 
 
+@pytest.mark.slow
 def test_without_a_compiler_it_installs_runs_and_says_that_it_is_slow(tmp_path):
     source, installed = tmp_path / "source", tmp_path / "installed"
     for folder in ("scheme", "parley", "workers", "service", "store"):

@@ -43,6 +43,7 @@ def lines():
     return {(text, fuel): line(text, fuel) for text in PROGRAMS for fuel in FUELS}
 
 
+@pytest.mark.slow
 def test_the_programs_end_in_every_way(lines):
     ends = [each[:9] if each.startswith(("(0 (error", "(0 exhaus")) else "value" for each in lines.values()]
     assert ends.count("value") > 350
@@ -54,6 +55,7 @@ def test_fuel_left_is_less_than_fuel_given(lines):
     assert all(0 <= int(each[1:].split()[0]) < fuel for (_, fuel), each in lines.items())
 
 
+@pytest.mark.slow
 def test_a_finished_run_ends_the_same_with_more_fuel_and_needs_all_that_it_used(lines):
     """A program can read its fuel from what `run` returns, but these look only at the value."""
     for (text, fuel), each in lines.items():
@@ -72,16 +74,19 @@ def in_plain_python(way, cases):
 
 
 @pytest.mark.parametrize("way", ["as it is", "without shortcuts"])
+@pytest.mark.slow
 def test_the_plain_evaluator_agrees_on_value_and_fuel(lines, way):
     assert dict(zip(lines, in_plain_python(way, list(lines)), strict=True)) == lines
 
 
+@pytest.mark.slow
 def test_the_plain_evaluator_agrees_on_odd_calls_of_every_procedure():
     cases = [(f"{ODD_CALLS}(outcomes {name.name})", 10**5) for name in NAMES]
     for case, plain in zip(cases, in_plain_python("as it is", cases), strict=True):
         assert line(*case) == plain
 
 
+@pytest.mark.slow
 def test_threads_take_the_same_turns_in_any_evaluator():
     cases = [(concurrent_program(seed), 40_000) for seed in range(120)]
     ended = 0
@@ -130,6 +135,7 @@ DATA = st.recursive(ATOMS, lambda inner: st.builds(prepend, st.lists(inner), st.
 
 
 @given(DATA)
+@pytest.mark.slow
 def test_reading_what_was_printed_gives_the_same_datum(datum):
     ((read, _),) = Reader(write(datum, MANY), "printed", MANY).data()
     assert is_equal(Machine(MANY, None), read, datum)

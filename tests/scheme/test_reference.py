@@ -6,6 +6,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from scheme import Session
 from tests.scheme.running import line, play, value
 
@@ -14,6 +16,7 @@ RUNS = [
 ]
 
 
+@pytest.mark.slow
 def test_every_reference_run_matches_in_value_and_fuel():
     assert len(RUNS) == 600
     for run in RUNS:

@@ -31,6 +31,7 @@ def test_what_version_2_changes(text, wanted):
     assert last_line(text).split(" ", 1)[1][:-1] == wanted
 
 
+@pytest.mark.slow
 def test_random_programs_give_the_values_and_the_fuel_of_the_first_release():
     lines = [last_line(text, fuel) for text in programs(300) for fuel in (37, 400, 20_000)]
     assert zlib.crc32("\n".join(lines).encode()) == 4114318781

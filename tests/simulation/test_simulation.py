@@ -52,13 +52,14 @@ def simulate(context, seed):
 
 
 @pytest.mark.parametrize(
-    "seed", [*SEEDS[:20], *(pytest.param(n, marks=pytest.mark.slow) for n in SEEDS[20:])]
+    "seed", [*SEEDS[:10], *(pytest.param(n, marks=pytest.mark.slow) for n in SEEDS[10:])]
 )
 def test_the_laws_hold_through_any_faults(_ledger, seed, caplog):
     simulate(_ledger, seed)
     assert not [each.exc_text for each in caplog.records if each.levelno >= logging.ERROR and each.exc_info]
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_run_each_time(_ledger):
     assert simulate(_ledger, 3) == simulate(_ledger, 3) != simulate(_ledger, 4)
 
@@ -96,6 +97,7 @@ def is_caught(context, seed):
 
 
 @pytest.mark.parametrize("plant", [publish_an_outbox_only_once, give_a_turn_to_whoever_asks])
+@pytest.mark.slow
 def test_a_planted_bug_is_caught_and_its_seed_printed(_ledger, monkeypatch, plant):
     plant(monkeypatch)
     assert any(is_caught(_ledger, seed) for seed in range(200))

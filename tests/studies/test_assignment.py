@@ -35,6 +35,7 @@ def test_a_claim_does_not_read_the_turns_that_others_have_filled(context, k):
 
 
 @pytest.mark.parametrize("settings", [{"answers_per_turn": 3}, {"assignment": "isolation"}], ids=str)
+@pytest.mark.slow
 def test_a_claim_does_not_read_the_turns_that_are_not_for_this_person(context, settings):
     lab, mongo = Lab(context, memo=False, **settings), context.db.mongo
     for number in range(61):

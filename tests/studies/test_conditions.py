@@ -58,6 +58,7 @@ def conditions_met(lab):
 
 
 @pytest.mark.parametrize("repeats", [1, 2])
+@pytest.mark.slow
 def test_each_question_runs_in_each_condition_and_nobody_meets_it_in_two(context, repeats):
     lab = Lab(context, conditions=PAIR, repeats=repeats, memo=False)
     add(lab, 6)
@@ -73,6 +74,7 @@ def test_each_question_runs_in_each_condition_and_nobody_meets_it_in_two(context
         assert {row["condition"] for row in table(lab, name)} == {"solo", "split"}
 
 
+@pytest.mark.slow
 def test_the_order_is_the_seeds_and_stopping_early_leaves_pairs(context):
     def first_answered(seed):
         lab = Lab(context, conditions=PAIR, seed=seed)
@@ -95,6 +97,7 @@ def test_turns_that_nobody_present_may_take_are_on_the_live_page(context, client
     assert "may take 4 open turns" in client.get(f"/studies/{lab.id}").text
 
 
+@pytest.mark.slow
 def test_conditions_share_no_memo_and_no_lessons(context):
     lab = Lab(context, conditions=TWINS, routing="learner", learner={"audit_rate": 0})
     for name in NAMES[:10]:
@@ -125,6 +128,7 @@ def test_a_condition_has_its_own_answers_per_turn_lease_and_instructions(context
     assert [each["answer"] for each in lab.find(QUESTIONS)] == ["0", "0"]
 
 
+@pytest.mark.slow
 def test_people_can_be_kept_in_one_condition_each_balanced_as_they_come_and_go(context):
     lab = Lab(context, conditions=PAIR, one_condition_each=True, lease_seconds=10)
     add(lab, 30)

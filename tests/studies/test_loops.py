@@ -82,6 +82,7 @@ def test_a_runaway_holds_up_nobody_stops_at_its_cap_and_goes_on_when_that_is_rai
         questions.raise_cap(context, endless, 70)
 
 
+@pytest.mark.slow
 def test_a_wide_runaway_stops_at_what_it_may_store(context, monkeypatch):
     monkeypatch.setattr(stored_questions, "STORED_AT_LEAST", 1_000_000)
     lab = Lab(context, turn_cap=1000)

@@ -77,6 +77,7 @@ def test_thirty_people_claim_one_turn_at_the_same_moment_and_one_gets_it(cluster
     assert len(lab.find(CLAIMS)) == 3
 
 
+@pytest.mark.slow
 def test_a_chain_of_asks_1000_deep_finishes_on_a_single_worker_process(context, servers):
     with lone_worker(servers, "workers.worker", processes=1) as (real, worker):
         lab = Lab(real)
@@ -87,6 +88,7 @@ def test_a_chain_of_asks_1000_deep_finishes_on_a_single_worker_process(context, 
         assert sorted(ask["depth"] for ask in lab.find(ASKS, question=question)) == list(range(1000))
 
 
+@pytest.mark.slow
 def test_with_every_message_delivered_twice_answers_and_counts_are_unchanged(context, servers):
     def outcome(lab):
         asked = [lab.ask(sum_of(1, 2, 1, 2, 3, 4, 3, 5))]

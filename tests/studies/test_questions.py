@@ -214,6 +214,7 @@ def test_the_log_carries_the_questions_id(context, caplog):
     ]
 
 
+@pytest.mark.slow
 def test_a_transcript_may_be_larger_than_a_document_of_mongos(context):
     lab, long = Lab(context), "😀" * 450_000
     question = lab.ask(f"Read ({long})")

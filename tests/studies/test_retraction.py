@@ -42,6 +42,7 @@ def outcome(lab, asked):
     [{}, {"memo": False}, {"agent": "HCH(Memoizer(Human))"}, {"agent": "memoizer_ALBA(Human, 1)"}],
     ids=str,
 )
+@pytest.mark.slow
 def test_the_result_equals_a_run_in_which_the_action_never_happened(context, settings):
     clean, lab = Lab(context, **settings), Lab(context, **settings)
     expected, asked = outcome(clean, run(clean, summing)), run(lab, misreading_3)
@@ -57,6 +58,7 @@ def test_the_result_equals_a_run_in_which_the_action_never_happened(context, set
 
 
 @pytest.mark.parametrize("remembers", [True, False])
+@pytest.mark.slow
 def test_people_are_asked_only_what_depended_on_it_and_the_old_revision_is_kept(context, remembers):
     lab, screens = Lab(context, memo=remembers), []
     question = lab.ask(sum_of(1, 2, 3, 4), known="10")
@@ -72,6 +74,7 @@ def test_people_are_asked_only_what_depended_on_it_and_the_old_revision_is_kept(
     assert lab.steps(question) == before
 
 
+@pytest.mark.slow
 def test_a_preview_says_what_would_change_and_changes_nothing(context):
     lab = Lab(context)
     asked, entry, before = run(lab, misreading_3), lab.entry("reply 30"), lab.counts()

@@ -56,6 +56,7 @@ def test_children_that_the_memo_answers_are_finished_in_their_parents_task(conte
 
 
 @pytest.mark.parametrize("effects", [1, 5, 23])
+@pytest.mark.slow
 def test_the_tree_is_the_same_however_it_is_cut_into_tasks(context, monkeypatch, effects):
     text, whole, single = parity_of(*range(11)), taught(context), taught(context, task_per_ask=True)
     expected = tree(whole, whole.ask(text))
@@ -67,6 +68,7 @@ def test_the_tree_is_the_same_however_it_is_cut_into_tasks(context, monkeypatch,
     assert tree(whole, whole.ask(text)) == expected
 
 
+@pytest.mark.slow
 def test_a_slice_ends_before_its_outbox_outgrows_a_document(context):
     lab, long = Lab(context), "😀" * 100_000
     lab.finish(lab.ask(f"Read ({long})"), lambda shown: "reply read" if len(shown) > 1 else "view #0")
@@ -87,6 +89,7 @@ def test_a_turn_is_born_open_and_its_answer_goes_straight_to_its_ask(context):
     assert not lab.find(TURNS, **{"job.due": {"$exists": True}})
 
 
+@pytest.mark.slow
 def test_started_trees_are_finished_first(context):
     lab = Lab(context, memo=False)
     asked = add(lab, *(sum_of(n, 1) for n in range(40)))
@@ -97,6 +100,7 @@ def test_started_trees_are_finished_first(context):
 
 
 @pytest.mark.parametrize("load", ["import", "shared turn", "wide tree"])
+@pytest.mark.slow
 def test_a_busy_study_delays_another_by_one_window_at_most(context, load):
     busy, small = taught(context, task_per_ask=True), Lab(context)
     count = 10 * asks.WINDOW
@@ -115,6 +119,7 @@ def test_a_busy_study_delays_another_by_one_window_at_most(context, load):
     assert context.bus.waiting
 
 
+@pytest.mark.slow
 def test_what_a_person_waits_for_goes_by_its_own_queue_and_is_short(context):
     lab = Lab(context)
     lab.finish(lab.ask(onion(3)), peeling)

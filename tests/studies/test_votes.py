@@ -91,6 +91,7 @@ def test_the_researcher_settles_a_contested_turn(context, monkeypatch, answer, r
     assert lessons(lab) == [f"reply {answer}"]
 
 
+@pytest.mark.slow
 def test_stopping_early_asks_nobody_whose_answer_could_not_matter(context):
     lab = Lab(context, answers_per_turn=5, stop_early=True, memo=False)
     for answers in product("12", repeat=4):

@@ -38,6 +38,7 @@ def differences(path, sample=10**9):
     return found
 
 
+@pytest.mark.slow
 def test_a_true_bundle_verifies_whole_and_by_sample(context, tmp_path, monkeypatch):
     path = write_bundle(context, tmp_path, picky(12), seed=4, repetitions=3)
     assert differences(path) == differences(path, sample=50) == []

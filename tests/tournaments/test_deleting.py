@@ -148,6 +148,7 @@ def test_the_size_is_that_of_its_documents_and_a_copy_counts_no_moves(context, c
     assert alone < storage.size(context, copy) == pytest.approx(expected, rel=0.01)
 
 
+@pytest.mark.slow
 def test_past_its_bound_the_cache_lets_the_oldest_go(context, monkeypatch):
     def plain(numbers):
         return field(**{f"p{number}": f"(lambda (me them) {number} 'C)" for number in numbers})

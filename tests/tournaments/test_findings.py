@@ -11,7 +11,8 @@ from matplotlib import font_manager
 
 from scheme import read_program
 from scheme.tournament.payoffs import Payoffs
-from service.tournaments import catalogue, lettering, plots
+from service import drawing, lettering
+from service.tournaments import catalogue, plots
 from service.tournaments.findings import Findings
 from tests.support.post import deliver
 from tests.tournaments.fields import COIN, COOPERATE, DEFECT, examples, exported, field, picky, play
@@ -109,7 +110,7 @@ def test_a_png_finds_a_font_for_each_name_or_else_numbers_the_program(context, c
     findings = Findings(context, play(context, programs).id)
     fonts = lettering.lettering(findings.names)
     assert (fonts.families, fonts.missing) == (["DejaVu Sans", "STIXGeneral"], set("合作"))
-    assert plots._labelled(findings, fonts.missing).names == ["𝒜", "program 2"]
+    assert drawing.labelled(findings.names, fonts.missing, "program") == ["𝒜", "program 2"]
     assert plots.draw(findings, "standings", "png").startswith(b"\x89PNG")
     assert 'standings.svg" alt=' in client.get(f"/tournaments/{findings.tournament.id}").text
     lettering._search.cache_clear()

@@ -96,6 +96,7 @@ def test_a_refused_entry_leaves_the_old_one(host):
     assert "has joined as" in contest.ask_to_join(" ada ").json["error"]
 
 
+@pytest.mark.slow
 def test_no_route_shows_a_source_or_the_seed_while_entries_are_open(context, host, client_of, _app):
     contest = host(examples=["defect"], seed=987654321)
     ada, bo = contest.join("Ada"), contest.join("Bo")

@@ -47,6 +47,7 @@ def test_a_pairing_that_always_fails_ends_alone_and_can_be_retried(context, clie
 
 
 @pytest.mark.parametrize("size", [5, pytest.param(26, marks=pytest.mark.slow)], ids=["unpacked", "packed"])
+@pytest.mark.slow
 def test_a_program_that_breaks_the_sandbox_can_be_dropped(context, client, monkeypatch, size):
     monkeypatch.setattr(plan, "MAX_FAILED_PACKS", 3)
     programs, rules = picky(size), {"seed": 2, "repetitions": 2}

@@ -149,6 +149,7 @@ def test_cancelling_is_for_good(context):
         hosting.resume(context, made)
 
 
+@pytest.mark.slow
 def test_a_small_tournament_waits_only_for_the_window_of_a_large_one(context):
     large = hosting.start(context, "Large", picky(300), Rules(repetitions=100))
     deliver(context, most=1)

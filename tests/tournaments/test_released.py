@@ -3,6 +3,8 @@
 import io
 import zipfile
 
+import pytest
+
 from dashboard.app import create_app
 from service.tournaments import bundle, hosting, storage
 from service.tournaments.findings import Findings
@@ -19,6 +21,7 @@ def members(packed):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
+@pytest.mark.slow
 def test_it_keeps_its_language_and_bundle_and_can_be_traced_rescored_and_deleted(empty):  # noqa: F811
     facts = restored(empty, 1)
     played, client = facts["played"], create_app(empty).test_client()

@@ -99,6 +99,7 @@ def test_a_match_ends_by_its_chance_but_not_after_the_last_round():
     assert {length(Rules(rounds=3, ending=0.1), repetition) for repetition in range(99)} == {1, 2, 3}
 
 
+@pytest.mark.slow
 def test_the_classics_score_as_in_the_axelrod_package(context):
     rules = Rules(payoffs=Payoffs(3, 0, 5, 1), rounds=200)
     programs = {name: example(name, rules) for name in " ".join(ORACLE).split()}
@@ -225,6 +226,7 @@ def test_practice_plays_the_rounds_and_breaks_off_a_hungry_match(context, host, 
     assert ada.get(f"/enter/{contest.id}/practice/{trial}").text.count("was broken off") == 1
 
 
+@pytest.mark.slow
 def test_the_commands_take_the_rules_and_names_of_examples(context, run):
     game = ["--rounds", "4", "--on-failure", "defect"]
     shown = run("match", "tit-for-tat", "crash", *game).stdout.splitlines()

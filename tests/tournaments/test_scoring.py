@@ -136,6 +136,7 @@ def test_equal_sources_are_one_family_whatever_their_luck():
     assert len(_families(["CD", "DC"], sources=["same", "same"])[1]) == 1
 
 
+@pytest.mark.slow
 def test_joining_and_selecting_keep_each_error_with_its_record():
     first = Results(np.array([(1, False, 2, 1, 1, 2, 1, 2)], record_type(1)), ["", "car", "fuel"])
     second = Results(np.array([(0, False, 2, 1, 1, 0, 1, 0)], record_type(1)), ["", "fuel"])
