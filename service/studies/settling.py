@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from service.crowd import votes
 from store.database import Database
-from store.studies import claims, turns
+from store.studies import asks, claims, turns
 from store.studies.settings import StudySettings
 from store.studies.tables import ASKS, TURNS
 from store.studies.turns import Answer, Count, StoredTurn
@@ -20,7 +20,7 @@ def add_answer(db: Database, settings: StudySettings, turn: StoredTurn, given: A
         return False
     credit(db, turn := turns.as_turn(stored))
     if count.winners and turn.ask and turn.waiters == 1 and settings.routing == "people":
-        ASKS.wake(db, turn.ask, queue=TURNS.queue)
+        ASKS.wake(db, turn.ask, queue=asks.queue_after_answer(db, turn.study))
         TURNS.call_off(db, stored)
     else:
         db.notify(TURNS.name, TURNS.queue, turn.id)

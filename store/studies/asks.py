@@ -21,6 +21,9 @@ from store.writes import ABSENT, EXISTS, chunks, insert_new, read
 WINDOW = 16
 """How many asks a study sends for at a time."""
 
+PROMPT = 3
+"""How many of a study's asks may wait in the `humans` queue at once."""
+
 ROOT = "root"
 
 State = Literal["ready", "waiting", "forked", "answered", "cancelled"]
@@ -140,6 +143,12 @@ def waiter(db: Database, turn_id: str, preferred: str | None) -> StoredAsk | Non
     waiting = {"turn": turn_id, "state": "waiting"}
     found = db[ASKS].find_one({"_id": preferred, **waiting}) or db[ASKS].find_one(waiting)
     return read(StoredAsk, found) if found else None
+
+
+def queue_after_answer(db: Database, study_id: str) -> str:
+    """A crowd that outruns the workers spills over, and so delays no other study's people."""
+    waiting = {"job.queue": TURNS.queue, "job.due": EXISTS, "study": study_id}
+    return TURNS.queue if db[ASKS].count_documents(waiting, limit=PROMPT) < PROMPT else ASKS.queue
 
 
 def wake_waiters(db: Database, study_id: str, turn_id: str, queue: str) -> None:

@@ -120,6 +120,16 @@ def test_a_busy_study_delays_another_by_one_window_at_most(context, load):
 
 
 @pytest.mark.slow
+def test_a_crowd_that_outruns_the_workers_leaves_the_humans_queue_to_others(context):
+    busy, small = Lab(context, memo=False), Lab(context)
+    add(busy, *["Open (a)"] * 10)
+    small.ask("Open (b)")
+    for lab in [busy] * 10 + [small]:
+        claims.submit(context, lab.person("ann"), lab.claim().id, "view #0")
+    queues = [queue for _, queue, _ in context.bus.waiting]
+    assert queues == ["humans"] * asks.PROMPT + ["asks"] * (10 - asks.PROMPT) + ["humans"]
+
+
 def test_what_a_person_waits_for_goes_by_its_own_queue_and_is_short(context):
     lab = Lab(context)
     lab.finish(lab.ask(onion(3)), peeling)
