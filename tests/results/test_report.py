@@ -173,6 +173,7 @@ def test_the_tutorials_notebook_runs(context, site, tmp_path, monkeypatch):
     (tmp_path / "questions.csv").write_text("question,answer\nWhat is two and two?,4\n")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Study, "wait", people_work)
-    exec(code, names := {"url": site, "token": ADMIN_TOKEN})
+    ours = re.sub(r"Client\(.*?\)", f"Client({site!r}, {ADMIN_TOKEN!r})", code)
+    exec(ours, names := {})
     assert (len(names["table"]), names["report"].conditions[1].correct) == (2, 1)
     assert (tmp_path / "accuracy.png").read_bytes().startswith(b"\x89PNG")
