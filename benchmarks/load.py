@@ -30,7 +30,7 @@ REPEATS = 10  # The study with a memo gets one new question in this many.
 # No setting here may change an answer or a tree, so the learner only shadows.
 CONDITIONS = [{"name": "plain"}, {"name": "a task for each ask", "task_per_ask": True}]
 STUDIES = {
-    "people": StudySettings(name="People", memo=False, conditions=CONDITIONS),
+    "people": StudySettings(name="People", memo=False, conditions=CONDITIONS, one_condition_each=True),
     "memo": StudySettings(name="Memo", routing="learner", learner={"shadow": True}),
 }
 

@@ -107,7 +107,11 @@ def _values(schema: dict[str, Any]) -> str:
     schema = schema.get("anyOf", [schema])[0]  # The other one is None.
     if "enum" in schema:
         return ", ".join(f"`{each}`" for each in schema["enum"])
-    bounds = [words.format(schema[key]) for key, words in _BOUNDS.items() if key in schema]
+    bounds = [
+        words.format(int(schema[key]) if schema[key] % 1 == 0 else schema[key])
+        for key, words in _BOUNDS.items()
+        if key in schema
+    ]
     return ", ".join([_TYPES.get(schema["type"], schema["type"]), *bounds])
 
 
