@@ -15,6 +15,7 @@ from service.context import Context
 from service.research import imports, question_files
 from service.studies import gold, studies
 from store.errors import Refused
+from store.research.conditions import overridden
 from store.studies.records import GoldTurn, Study
 from store.studies.settings import StudySettings
 
@@ -90,12 +91,7 @@ def create(context: Context, plan: Plan) -> Study:
 
 def change(context: Context, study_id: str, changes: Mapping[str, Any]) -> Study:
     """Change only the settings that are named, also within a group such as `learner`."""
-    merged = studies.get(context, study_id).settings.model_dump()
-    if isinstance(learner := changes.get("learner"), dict) and "kind" in learner:
-        del merged["routing"]  # As in a new study, naming a learner routes turns to it.
-    for key, value in changes.items():
-        in_group = isinstance(value, dict) and isinstance(merged.get(key), dict)
-        merged[key] = merged[key] | value if in_group else value
+    merged = overridden(studies.get(context, study_id).settings.model_dump(), changes)
     return studies.change(context, study_id, _validated(StudySettings, merged))
 
 

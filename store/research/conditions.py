@@ -4,7 +4,7 @@ A question of a condition begins in a place of that name. Every memo key and eve
 conditions share neither.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 from typing import Any
 
@@ -32,17 +32,21 @@ class Condition(BaseModel):
     name: str = Field(min_length=1, max_length=60, pattern=r"^\P{C}+$", description="No participant sees it.")
 
     def applied_to(self, settings: dict[str, Any]) -> dict[str, Any]:
-        """A group such as `learner` keeps what the condition does not name."""
-        merged = settings | {"conditions": [], "repeats": 1, "one_condition_each": False}
         overrides = self.model_extra or {}
         if shared := [name for name in overrides if name in STUDY_WIDE]:
             raise ValueError(f"{shared[0]} is the same for all conditions, so set it for the whole study")
-        if isinstance(learner := overrides.get("learner"), dict) and "kind" in learner:
-            del merged["routing"]
-        for name, value in overrides.items():
-            in_group = isinstance(value, dict) and isinstance(merged.get(name), dict)
-            merged[name] = merged[name] | value if in_group else value
-        return merged
+        return overridden(settings | {"conditions": [], "repeats": 1, "one_condition_each": False}, overrides)
+
+
+def overridden(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A group such as `learner` keeps what the changes do not name."""
+    merged = dict(settings)
+    if isinstance(learner := changes.get("learner"), dict) and "kind" in learner:
+        del merged["routing"]  # As in a new study, naming a learner routes turns to it.
+    for name, value in changes.items():
+        in_group = isinstance(value, dict) and isinstance(merged.get(name), dict)
+        merged[name] = merged[name] | value if in_group else value
+    return merged
 
 
 def place_of(condition: str | None) -> tuple[str, ...]:
