@@ -4,6 +4,7 @@ import faulthandler
 import functools
 import gc
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Callable
@@ -38,11 +39,11 @@ def _context() -> Context:
 def _task(kind: str) -> Callable[[str], None]:
     def task(job_id: str) -> None:
         # Celery's own time limit keeps a timer for each task until it would have fired, which is a leak.
-        faulthandler.dump_traceback_later(MAX_TASK_SECONDS, exit=True, file=_STDERR)
+        signal.alarm(MAX_TASK_SECONDS)
         try:
             jobs.start(_context(), kind, job_id)
         finally:
-            faulthandler.cancel_dump_traceback_later()
+            signal.alarm(0)
 
     return task
 
@@ -57,6 +58,12 @@ def _end_if_orphaned(**_: object) -> None:
         os._exit(1)
 
 
+def _end_at_alarm(**_: object) -> None:
+    """The process logs where it stood, and dies, even inside compiled code."""
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    faulthandler.register(signal.SIGALRM, _STDERR, chain=True)
+
+
 class _WorkerApp(Celery):  # type: ignore[misc]
     """A pool process that is spawned, not forked, inherits nothing and makes this again."""
 
@@ -64,6 +71,7 @@ class _WorkerApp(Celery):  # type: ignore[misc]
         logs.log_to_stderr()
         signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Celery from replacing ours.
         signals.worker_process_init.connect(_end_if_orphaned)
+        signals.worker_process_init.connect(_end_at_alarm)
         self.task(_no_op, name=task_name(NO_OP))
         for kind in jobs.kinds():
             self.task(_task(kind), name=task_name(kind))

@@ -1,5 +1,6 @@
 """How a worker's processes end."""
 
+import signal
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ from workers import worker
 
 worker.MAX_TASK_SECONDS = 1
 worker._context = lambda: None
+worker._end_at_alarm()
 worker.jobs = types.SimpleNamespace(start=lambda _, kind, seconds: time.sleep(seconds))
 worker._task("any")(0)
 time.sleep(1.2)
@@ -22,8 +24,8 @@ worker._task("any")(60)
 @pytest.mark.slow
 def test_a_run_that_hangs_ends_its_process_and_says_where():
     ended = subprocess.run([sys.executable, "-c", HANGS_THE_SECOND_TIME], capture_output=True, text=True)
-    assert (ended.returncode, ended.stdout) == (1, "idle for longer than the limit\n")
-    assert "Timeout" in ended.stderr and "in task" in ended.stderr
+    assert (ended.returncode, ended.stdout) == (-signal.SIGALRM, "idle for longer than the limit\n")
+    assert "most recent call first" in ended.stderr and "in task" in ended.stderr
 
 
 STARTS_A_PROCESS = """
