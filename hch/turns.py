@@ -1,6 +1,7 @@
 """What is wanted of an agent: where it stands in the composition, and what form its action must take."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import ClassVar
 
 from hch.grading.verdicts import same
@@ -55,4 +56,9 @@ class Turn(Value):
 
     def key(self, transcript: Transcript) -> str:
         """What a memo files this turn under. Nothing behind an unopened pointer is part of it."""
-        return fingerprint(repr((self.place, self.form.kind, transcript.digest)))
+        return _key(self.place, self.form.kind, transcript.digest)
+
+
+@lru_cache(maxsize=1024)
+def _key(*parts: object) -> str:
+    return fingerprint(repr(parts))

@@ -1,7 +1,6 @@
 """The ways of reading and writing that the store's verbs share."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
 from typing import Any, TypeVar
 
 from pymongo import UpdateOne, WriteConcern
@@ -16,13 +15,14 @@ CHUNK = 1000
 EXISTS = {"$exists": True}
 ABSENT = {"$exists": False}
 
+_DUPLICATE_KEY = 11000
 _UNJOURNALLED = WriteConcern(j=False)
 
 
 def read(record: type[T], document: Document, **given: Any) -> T:
     """The record whose fields are those of a document, but for the ones given. Others keep their defaults."""
     known = {"id": document["_id"], **document, **given}
-    return record(**{each.name: known[each.name] for each in fields(record) if each.name in known})  # type: ignore[arg-type]
+    return record(**{name: known[name] for name in record.__dataclass_fields__ if name in known})  # type: ignore[attr-defined]
 
 
 def written(record: object) -> Document:
@@ -32,9 +32,9 @@ def written(record: object) -> Document:
     return document
 
 
-def joined(table: Table, name: str, ours: str, theirs: str = "_id") -> Document:
+def joined(table: Table, name: str, ours: str, theirs: str = "_id", **more: object) -> Document:
     """The stage that lists, under `name`, the documents whose field `theirs` equals our field `ours`."""
-    return {"$lookup": {"from": table.name, "localField": ours, "foreignField": theirs, "as": name}}
+    return {"$lookup": {"from": table.name, "localField": ours, "foreignField": theirs, "as": name, **more}}
 
 
 def unjournalled(db: Database, table: Table) -> Collection[Document]:
@@ -49,9 +49,11 @@ def insert_new(collection: Collection[Document], rows: Sequence[Document]) -> li
             collection.insert_many(rows)
         return list(rows)
     except BulkWriteError as error:
-        if error.details["writeConcernErrors"]:
+        if error.details["writeConcernErrors"] or error.details["writeErrors"][0]["code"] != _DUPLICATE_KEY:
             raise
-        new, rest = list(rows[: error.details["nInserted"]]), rows[error.details["nInserted"] :]
+        new, rest = list(rows[: error.details["nInserted"]]), rows[error.details["nInserted"] + 1 :]
+    if not rest:
+        return new
     upserts = [UpdateOne({"_id": row["_id"]}, {"$setOnInsert": row}, upsert=True) for row in rest]
     return new + [rest[index] for index in collection.bulk_write(upserts).upserted_ids or ()]
 

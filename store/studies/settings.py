@@ -1,5 +1,7 @@
 """All that a researcher decides about a study, with the limits on each choice."""
 
+import json
+from functools import lru_cache
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -113,8 +115,8 @@ class StudySettings(BaseModel):
         found = next((each for each in self.conditions if each.name == condition), None)
         if found is None:
             return self
-        ours = self.model_dump(include=set(StudySettings.model_fields))  # A study's file has more.
-        return StudySettings.model_validate(found.applied_to(ours))
+        ours = self.model_dump(mode="json", include=set(StudySettings.model_fields))  # Its file has more.
+        return validated(found.applied_to(ours))
 
     @model_validator(mode="after")
     def _check_conditions(self) -> Self:
@@ -142,3 +144,13 @@ class StudySettings(BaseModel):
         """Whoever names a learner, and says nothing of routing, means it to be used."""
         learner = given.get("learner") if isinstance(given, dict) else None
         return {"routing": "learner", **given} if isinstance(learner, dict) and "kind" in learner else given
+
+
+def validated(settings: dict[str, Any]) -> StudySettings:
+    """Every request and every task reads its study's, so a process checks the same ones only once."""
+    return _validated(json.dumps(settings))
+
+
+@lru_cache(maxsize=128)
+def _validated(settings: str) -> StudySettings:
+    return StudySettings.model_validate(json.loads(settings))

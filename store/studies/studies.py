@@ -6,7 +6,7 @@ from store.database import Database, Document
 from store.errors import NotFound
 from store.jobs import Lease, Update
 from store.studies.records import Study
-from store.studies.settings import StudySettings
+from store.studies.settings import StudySettings, validated
 from store.studies.tables import STUDIES
 from store.writes import insert_new, read
 
@@ -32,8 +32,7 @@ def listed(db: Database) -> list[Study]:
 
 
 def as_study(document: Document) -> Study:
-    settings = StudySettings.model_validate(document["settings"])
-    return read(Study, document, settings=settings)
+    return read(Study, document, settings=validated(document["settings"]))
 
 
 def change(db: Database, study_id: str, settings: StudySettings) -> Study:
