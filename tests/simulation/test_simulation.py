@@ -39,6 +39,7 @@ def simulate(context, seed):
         patch.setattr(asks, "WINDOW", world.rng.choice([1, 2, 32]))
         patch.setattr(run, "SHORT_SLICE", world.rng.choice([2, 7, 100, 100]))
         patch.setattr(run, "SLICE_SECONDS", world.rng.choice([0, 0.2]))
+        patch.setattr(run, "LARGE_CHILD", run.SHORT_SLICE)
         try:
             study = SimulatedStudy(world)
             study.play()

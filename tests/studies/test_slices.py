@@ -69,6 +69,19 @@ def test_the_tree_is_the_same_however_it_is_cut_into_tasks(context, monkeypatch,
 
 
 @pytest.mark.slow
+def test_a_slice_that_is_nearly_full_ends_after_a_large_child_and_so_leaves_fewer_tasks(context, monkeypatch):
+    lab, counts, trees = taught(context), [], []
+    monkeypatch.setattr(run, "SLICE_SECONDS", 60)
+    monkeypatch.setattr(run, "SLICE_LENGTH", 100_000)
+    for large in (10**9, 100):
+        monkeypatch.setattr(run, "LARGE_CHILD", large)
+        [question] = add(lab, parity_of(*range(256)))
+        counts.append(tasks(context)["asks"])
+        trees.append(tree(lab, question))
+    assert trees[0] == trees[1] and counts[1] < 0.7 * counts[0], counts
+
+
+@pytest.mark.slow
 def test_a_slice_ends_before_its_outbox_outgrows_a_document(context):
     lab, long = Lab(context), "😀" * 100_000
     lab.finish(lab.ask(f"Read ({long})"), lambda shown: "reply read" if len(shown) > 1 else "view #0")

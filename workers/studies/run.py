@@ -30,9 +30,10 @@ from workers.studies import loops
 MAX_SHOWN = 2000
 ROW_LENGTH = 500  # About what a document takes, besides its texts.
 
-SLICE_SECONDS = 0.2
+SLICE_SECONDS = 0.4
 SLICE_LENGTH = 1_500_000  # So that an outbox fits in a document, in any script.
 SHORT_SLICE = 100  # Effects. No slice is shorter, and none is longer while a person waits for the worker.
+LARGE_CHILD = 1000  # Effects, with all below it.
 
 
 @dataclass
@@ -53,12 +54,22 @@ class Slice:
         self.outbox = Outbox()
         self.unsaved: list[object] = []
         self.turns = self.effects = self.length = 0
-        self._ends = context.db.after(0 if lease.queue == Queue.HUMANS else SLICE_SECONDS)
+        self._began, self._is_cut = context.db.now(), False
 
     def is_over(self) -> bool:
         """An entry ends it at once, since the next effect may look for that."""
-        is_late = self.effects >= SHORT_SLICE and self.context.db.now() >= self._ends
-        return is_late or self.length >= SLICE_LENGTH or bool(self.outbox.entries)
+        return self._is_cut or self._has_used(1) or bool(self.outbox.entries)
+
+    def child_took(self, effects: int) -> None:
+        """Each ask above the cut, and each sibling still to come, costs a task. So it is best made high."""
+        self._is_cut |= effects >= LARGE_CHILD and self._has_used(0.7)
+
+    def _has_used(self, share: float) -> bool:
+        seconds = 0 if self.lease.queue == Queue.HUMANS else share * SLICE_SECONDS
+        is_late = (
+            self.effects >= SHORT_SLICE and (self.context.db.now() - self._began).total_seconds() >= seconds
+        )
+        return is_late or self.length >= share * SLICE_LENGTH
 
     def dump(self, data: object) -> str:
         """The JSON of some data, whose values are stored before the slice is recorded."""

@@ -138,7 +138,9 @@ def _fork(run: Run, effect: Ask) -> Generator[Run, None, tuple[object, ...]]:
             if (child.ask.path, child.ask.text) in dropped:
                 child.ask.state, child.ask.dropped = LIFECYCLE.target("cancel"), True
             else:
+                before = run.slice.effects
                 yield child
+                run.slice.child_took(run.slice.effects - before)
             _leave(child)
         outcomes = [(child.ask.state, child.acted) for child in children]
     # Only an ask that is about to be cancelled itself has a cancelled child that it cannot do without.
