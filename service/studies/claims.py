@@ -54,10 +54,14 @@ def offer(context: Context, visit: Visit, among: Among) -> Claim | None:
         if not (condition := visit.person.condition or seats.seat(db, study, person)):
             return None
         study = study.under(condition)
-    choices = assignment.choices(db, study, person, among)[0 if visit.has_kept_turn else 1 :]
+    if visit.held or visit.any_hold_has_expired:
+        expire(context)
+        visit = people.visit(db, person)
+    places = assignment.most_places(study)
+    if (visit.fewest_on_own if among == "own" else visit.fewest_on_any) >= places:
+        return held(db, visit)
+    choices = assignment.choices(db, study, person, among)[0 if visit.fewest_on_own < places else 1 :]
     turn = _take_next(db, study, person, choices, may_be_gold=among != "own")
-    if turn is None and among != "own" and expire(context):
-        turn = _take_next(db, study, person, choices, may_be_gold=True)
     if turn is None or not (hold := turn.hold_of(person)):
         return held(db, replace(visit, held=turns.held_by(db, person)))  # Another tab may just have claimed.
     if (seconds := study.at(turn.place).settings.lease_seconds) != study.settings.lease_seconds:
@@ -129,12 +133,10 @@ def release(context: Context, participant_id: str) -> None:
         _end(context.db, turn.id, hold)
 
 
-def expire(context: Context) -> int:
+def expire(context: Context) -> None:
     """Free the turns whose leases have run out."""
-    expired = list(turns.expired_holds(context.db))
-    for turn_id, hold in expired:
+    for turn_id, hold in turns.expired_holds(context.db):
         _end(context.db, turn_id, hold)
-    return len(expired)
 
 
 @dataclass

@@ -28,11 +28,7 @@ def choices(
     Under every rule they first get the next turn of an agent that they have worked for: they have read it.
     """
     rules = {name or study.condition: each for name, each in study.settings.by_condition.items()}
-    free = {
-        "study": study.id,
-        "state": "open",
-        **has_room(db, participant_id, max(map(places, rules.values()))),
-    }
+    free = {"study": study.id, "state": "open", **has_room(db, participant_id, most_places(study))}
     if bars.apply_in(study):
         free["barred"] = _lacks(participant_id)
 
@@ -54,6 +50,10 @@ def choices(
 def places(settings: StudySettings) -> int:
     """How many people a turn goes to at first. To stop early, that is the smallest majority."""
     return settings.answers_per_turn // 2 + 1 if settings.stop_early else settings.answers_per_turn
+
+
+def most_places(study: Study) -> int:
+    return max(map(places, study.settings.by_condition.values()))
 
 
 def just(db: Database, turn_id: str, participant_id: str, k: int) -> Document:

@@ -1,6 +1,7 @@
 """Participants, and which of them are present."""
 
 from dataclasses import dataclass
+from math import inf
 
 from pymongo import ReturnDocument
 
@@ -17,21 +18,20 @@ from store.writes import insert_new, joined, read, unjournalled
 PRESENT_SECONDS = 60
 NOTED_EVERY_SECONDS = 10
 
-_KEPT = joined(TURNS, "kept", "_id", "keepers")
-_KEPT["$lookup"]["pipeline"] = [{"$match": {"state": "open"}}, {"$limit": 1}, {"$project": {"_id": 1}}]
-
 
 @dataclass(frozen=True)
 class Visit:
-    """A request that names a claim gets that, if it is theirs. Any other gets their enrolment, and
-    whether an open turn is kept for them."""
+    """A request that names a claim gets that, if it is theirs. Any other gets their enrolment, and the
+    fewest takers that an open turn has: of those that are kept for them, and of all."""
 
     person: Participant
     study: Study
     enrolment: Enrolment
     held: turns.StoredTurn | None
     claim: StoredClaim | None
-    has_kept_turn: bool
+    fewest_on_own: float
+    fewest_on_any: float
+    any_hold_has_expired: bool
 
 
 def add(db: Database, participant_id: str, study_id: str, name: str) -> Participant:
@@ -70,9 +70,7 @@ def visit(db: Database, participant_id: str, claim_id: str | None = None) -> Vis
         {"$set": {"claim": {"$literal": claim_id}}},
     ]
     stages += [joined(STUDIES, "in", "study"), joined(TURNS, "held", "_id", "holds.participant")]
-    stages += (
-        [joined(CLAIMS, "claim", "claim")] if claim_id else [joined(ENROLMENTS, "enrolment", "_id"), _KEPT]
-    )
+    stages += [joined(CLAIMS, "claim", "claim")] if claim_id else _prospects(db)
     found = next((each for each in db[PARTICIPANTS].aggregate(stages) if each["in"]), None)
     person = _found(found, participant_id)
     assert found is not None
@@ -82,14 +80,22 @@ def visit(db: Database, participant_id: str, claim_id: str | None = None) -> Vis
     claims = (read(StoredClaim, each) for each in found["claim"] or () if each["participant"] == person.id)
     [enrolment] = found.get("enrolment") or [{"_id": person.id}]
     held = next(map(turns.as_turn, found["held"]), None)
-    return Visit(
-        person,
-        as_study(found["in"][0]),
-        as_enrolment(enrolment),
-        held,
-        next(claims, None),
-        bool(found.get("kept")),
-    )
+    own, any_ = (next((turn["takers"] for turn in found.get(each, ())), inf) for each in ("own", "any"))
+    study, expired = as_study(found["in"][0]), bool(found.get("expired"))
+    return Visit(person, study, as_enrolment(enrolment), held, next(claims, None), own, any_, expired)
+
+
+def _prospects(db: Database) -> list[Document]:
+    """With these, a claim that finds no work costs no second read."""
+    first: list[Document] = [{"$limit": 1}, {"$project": {"_id": 0, "takers": 1}}]
+    emptiest = [{"$match": {"state": "open"}}, {"$sort": {"takers": 1}}, *first]
+    expired = [{"$match": {"holds.until": {"$lte": db.now()}}}, *first]
+    return [
+        joined(ENROLMENTS, "enrolment", "_id"),
+        joined(TURNS, "own", "_id", "keepers", pipeline=emptiest),
+        joined(TURNS, "any", "study", "study", pipeline=emptiest),
+        {"$lookup": {"from": TURNS.name, "pipeline": expired, "as": "expired"}},
+    ]
 
 
 def change(db: Database, participant_id: str, **fields: object) -> Participant:

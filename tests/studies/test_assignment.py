@@ -49,6 +49,20 @@ def test_a_claim_does_not_read_the_turns_that_are_not_for_this_person(context, s
     assert (claim.transcript, examined <= 10) == (("question 60",), True), examined
 
 
+@pytest.mark.parametrize("among", ["all", "own", "spare"])
+def test_a_claim_that_finds_no_work_is_one_read(context, among):
+    lab, mongo = Lab(context), context.db.mongo
+    lab.ask("open (a)")
+    lab.answer("view #0")
+    assert lab.claim("bob")
+    mongo.command("profile", 2)
+    assert claims.claim(context, lab.person("ann"), among) is None
+    mongo.command("profile", 0)
+    operations = mongo["system.profile"].count_documents({"command.profile": {"$exists": False}})
+    mongo["system.profile"].drop()
+    assert operations == 1
+
+
 def test_isolation_that_is_switched_on_holds_for_turns_that_are_open(context):
     lab = Lab(context)
     lab.ask("top")
