@@ -20,7 +20,7 @@ from service.context import Context
 from store.database import StoreAway, StoreFailure
 from store.migrations import read_stamp
 
-THREADS = 16
+THREADS = 128  # Most of a crowd's only wait in its lane.
 KEEP_ALIVE_SECONDS = 30  # So that a connection outlasts a participant's thought.
 STAMP_SECONDS = 2
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from dashboard import current
 from dashboard.access import allow
 from dashboard.bodies import Body
+from dashboard.lanes import lane
 from dashboard.participant import shift
 from dashboard.waiting_room import WaitingRoom
 from hch.amplification.forms import Compare, Score, Vote
@@ -109,7 +110,8 @@ def add_participant(json_data: NewParticipant) -> Admission:
 def claim(query_data: Wish) -> ClaimedTurn | Response:
     """Claim a turn, or get the one that you hold."""
     mine = shift()
-    claimed = mine.claim(query_data.among)
+    with lane(mine.study_id):
+        claimed = mine.claim(query_data.among)
     if claimed is None:
         pause = _waiting.enter(mine.study_id, mine.participant_id)
         return Response(status=204, headers={"Retry-After": str(pause)})
@@ -134,7 +136,8 @@ def claim(query_data: Wish) -> ClaimedTurn | Response:
 @blueprint.doc(responses={422: "The command has a mistake, and the claim is kept", **NOT_YOURS})
 def submit(claim_id: str, json_data: Answer) -> Stored:
     """Answer a turn. Sent again, it counts once."""
-    claims.submit(*_asker(), claim_id, json_data.command)
+    with lane(current.identity().scope):
+        claims.submit(*_asker(), claim_id, json_data.command)
     return Stored()
 
 

@@ -1,0 +1,74 @@
+"""How many of a study's requests run at once."""
+
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+
+import pytest
+
+from dashboard import lanes
+from tests.support.waiting import wait_for
+
+
+@pytest.fixture(autouse=True)
+def _nobody_has_asked(monkeypatch):
+    monkeypatch.setattr(lanes, "_latest", [0, 0])
+
+
+@contextmanager
+def crowd(study, expected):
+    """Ten requests that stay in the lane. Gives those that got in."""
+    inside, leave = [], threading.Event()
+
+    def request():
+        with lanes.lane(study):
+            inside.append(1)
+            leave.wait()
+
+    threads = [threading.Thread(target=request, daemon=True) for _ in range(10)]
+    for each in threads:
+        each.start()
+    wait_for(lambda: len(inside) >= expected)
+    threads[-1].join(0.05)
+    yield inside
+    leave.set()
+    wait_for(lambda: len(inside) == 10)
+
+
+def test_a_crowd_queues_in_its_own_lane_while_another_study_goes_past():
+    with crowd("large", lanes.WIDTH) as inside, lanes.lane("small"):
+        assert len(inside) == lanes.WIDTH
+
+
+@pytest.mark.parametrize(("seconds", "width"), [(60, 1), (0, lanes.WIDTH)])
+def test_it_is_narrow_for_a_while_after_another_study_has_asked(monkeypatch, seconds, width):
+    monkeypatch.setattr(lanes, "NARROW_SECONDS", seconds)
+    with lanes.lane("small"):
+        pass
+    with crowd("large", width) as inside:
+        assert len(inside) == width
+
+
+def test_a_request_that_fails_leaves_the_lane():
+    for _ in range(2 * lanes.WIDTH):
+        with pytest.raises(KeyError), lanes.lane("large"):
+            raise KeyError
+    with crowd("large", lanes.WIDTH) as inside:
+        assert len(inside) == lanes.WIDTH
+
+
+IN_TWO_PROCESSES = """
+import os
+from dashboard import lanes
+
+if not os.fork():
+    with lanes.lane("small"):
+        os._exit(0)
+os.wait()
+print(lanes._has_company("large"))
+"""
+
+
+def test_one_process_sees_who_asks_another():
+    assert subprocess.check_output([sys.executable, "-c", IN_TWO_PROCESSES], text=True) == "True\n"
