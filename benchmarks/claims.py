@@ -11,9 +11,11 @@ from datetime import timedelta
 import click
 
 from benchmarks.harness import Report, fresh_cluster
+from hch.values import fingerprint
 from service.context import Context
 from service.studies import claims
 from store.database import new_id
+from store.research.conditions import item_of
 from store.studies.tables import TURNS
 from tests.studies.lab import Lab
 from tests.support.waiting import wait_for
@@ -29,7 +31,7 @@ def with_open_turns(context: Context, count: int) -> Lab:
     [turn] = wait_for(lambda: lab.find(TURNS, state="open"))
     context.db[TURNS].insert_many(
         turn
-        | {"_id": new_id(), "agent": new_id(), "question": f"{turn['question']}-{number // 10}"}
+        | {"_id": new_id(), "agent": new_id(), "question": item_of(fingerprint(str(number // 10)))}
         | {"opened": turn["opened"] + timedelta(milliseconds=number)}
         for number in range(1, count)
     )
