@@ -98,8 +98,11 @@ def _best_test(group: Group, pool: int, sorts: tuple[int, ...]) -> tuple[Test, i
     chance = log2(1 + sum(not cost for _, cost in tests.values()))
     if not bits or bits[best := max(bits, key=bits.__getitem__)] < SIGNIFICANT_BITS + chance:
         return None
-    test = tests[best][0]
-    return test, sum(bits for fact, bits in group.having[test.aspect].items() if test.holds(fact))
+    return tests[best][0], passing(group, tests[best][0])
+
+
+def passing(group: Group, test: Test) -> int:
+    return sum(bits for fact, bits in group.having.get(test.aspect, {}).items() if test.holds(fact))
 
 
 def _tests(

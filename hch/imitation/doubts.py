@@ -4,10 +4,11 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import accumulate
 from math import prod
 
-from hch.imitation.conditions import Bound
-from hch.imitation.lines import NUMBER, WORD
+from hch.imitation.conditions import Bound, passing
+from hch.imitation.lines import NUMBER, SENT, WORD
 from hch.imitation.rules import Rule
 from hch.imitation.situations import (
+    COINCIDENCES,
     COUNT,
     DENIAL,
     REPETITION,
@@ -30,7 +31,8 @@ def doubts(rule: Rule, situation: Situation, handed_on: Container[tuple[str, str
     """`handed_on` has the values that teachers pass to helpers, each as a wording, a kind and a position."""
     for aspect, fact in situation.facts.items():
         right = rule.met(aspect).get(fact, 0)
-        if not right and aspect.name in USUAL and not _admits(rule, aspect, fact):
+        matters = aspect.name in USUAL or (aspect.name in COINCIDENCES and fact == "no")
+        if not right and matters and not _admits(rule, aspect, fact):
             yield f"{aspect} is new"
         if (
             rule.wrong
@@ -80,6 +82,7 @@ def _is_new_combination(rule: Rule, situation: Situation) -> bool:
         ]
         denials = [each._replace(name=DENIAL) for each in bare]
         few += denials if any(len(rule.group.having[each]) > 1 for each in denials) else bare
+        few += [each for each in rule.closed if each.places[0].back and _is_data(each, situation)]
     elif prod(len(rule.met(each)) for each in few) > FEW_COMBINATIONS:
         return False
     together = rule.right
@@ -88,11 +91,15 @@ def _is_new_combination(rule: Rule, situation: Situation) -> bool:
     return not together
 
 
+def _is_data(aspect: Aspect, situation: Situation) -> bool:
+    """Whether it tells what a view has shown, such as which operation joins two pointers."""
+    line = situation.lines[aspect.places[0].line]
+    return aspect in situation.facts and line is not situation.question and line.verb != SENT
+
+
 def _ignored(rule: Rule, situation: Situation) -> Iterator[Place]:
     """The new words and numbers that no test reads. Before an ask, they are the helpers' business."""
-    aspects = [
-        test.aspect for test, _ in rule.condition if isinstance(test, Bound) or test.aspect.name != VALUE
-    ]
+    aspects = [each for each in _deciding(rule) if each in situation.facts]
     read = {place for aspect in aspects for place in aspect.places}
     for kind in (NUMBER, WORD):
         if any(each.name == REPETITION and each.places[0].kind == kind for each in aspects):
@@ -101,3 +108,17 @@ def _ignored(rule: Rule, situation: Situation) -> Iterator[Place]:
             unread = place.line in situation.since_asking and place not in read
             if unread and all(each.situation.value(place) != text for each in rule.examples):
                 yield place
+
+
+def _deciding(rule: Rule) -> Iterator[Aspect]:
+    """What the rule's tests read. A test of one value may have parted a few exceptions by luck, so it counts
+    only once teachers have often done otherwise on its other side."""
+    pool = rule.template.pool
+    alike = sum(rule.template.phrasings[0][each] for each in rule.phrasings[0])
+    for test, holds in rule.condition:
+        passed = passing(rule.group, test)
+        other, pool = pool & (~passed if holds else passed), pool & (passed if holds else ~passed)
+        otherwise = (other & ~alike).bit_count()
+        is_proved = len(test.aspect.places) > 1 or otherwise >= max(OPEN_AFTER, other.bit_count() / 3)
+        if is_proved and (isinstance(test, Bound) or test.aspect.name != VALUE):
+            yield test.aspect

@@ -19,7 +19,10 @@ class Example:
     def __init__(self, lesson_id: str, turns: int, situation: Situation, action: Sequence[Line]) -> None:
         self.lesson_id, self.turns, self.situation, self.action = lesson_id, turns, situation, action
         self.supply = Supply(situation)
-        self.reading = [(line.keys, line.order) for line in (*situation.lines.values(), *action)]
+        self.reading = [
+            (line.keys, line.order, line.denies, line.wording)
+            for line in (*situation.lines.values(), *action)
+        ]
         self._ways: dict[tuple[int, bool], Ways] = {}
 
     def slots(self, row: int, by_runs: bool) -> list[Token]:

@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from hch.cache import Cache
+from hch.imitation.constants import Constants
+from hch.imitation.denials import Denials
 from hch.imitation.lines import NUMBER, WORD, Line
 from hch.imitation.quotations import Quotations
 from hch.imitation.situations import Situation
-from hch.imitation.sources import Supply
+from hch.imitation.sources import Supply, Ways
+from hch.imitation.synonyms import Synonyms
 from hch.imitation.vocabulary import Vocabulary
 
 MAX_COMPARED = 4
@@ -30,7 +33,8 @@ class Reader:
     def __init__(self) -> None:
         self.wrappers = frozenset[str]()
         self.handed_on: set[tuple[str, str, int]] = set()
-        self._vocabulary, self._quotations = Vocabulary(), Quotations()
+        self._vocabulary, self._constants, self._quotations = Vocabulary(), Constants(), Quotations()
+        self._denials, self._synonyms = Denials(), Synonyms()
         self._carried = Counter[str]()
         self._tries = Counter[tuple[Shape, Shape]]()
         self._orders: dict[Shape, tuple[Shape, Sequence[int]]] = {}
@@ -39,14 +43,19 @@ class Reader:
 
     @property
     def version(self) -> int:
-        return self._vocabulary.version + self._quotations.version + self._joins
+        parts = self._vocabulary, self._constants, self._quotations, self._denials, self._synonyms
+        return sum(each.version for each in parts) + self._joins
 
     def line(self, text: str) -> Line:
         if self._read_at != self.version:
             self._lines, self._read_at = Cache(), self.version
-        return self._lines.of(
-            text, lambda: self._in_order(self._quotations.read(self._vocabulary.read(text)))
-        )
+        return self._lines.of(text, lambda: self._read(text))
+
+    def _read(self, text: str) -> Line:
+        line = self._in_order(self._quotations.read(self._constants.read(self._vocabulary.read(text))))
+        line.denies = line.denies or line.wording in self._denials.wordings
+        line.wording = self._synonyms.usual.get(line.wording, line.wording)
+        return line
 
     def lines(self, text: str) -> list[Line]:
         return [self.line(each) for each in text.split("\n")]
@@ -58,13 +67,15 @@ class Reader:
         supply = Supply(self.situation(turns))
         screens = [each.text for each in supply.situation.screens.values()]
         self._vocabulary.learn(screens, action.split("\n"), lambda word: bool(supply.sources(word)))
-        self._quotations.learn(
-            *(list(map(self._vocabulary.read, each)) for each in (screens, action.split("\n")))
-        )
+        read = [list(map(self._vocabulary.read, each)) for each in (screens, action.split("\n"))]
+        self._constants.learn(*read)
+        self._quotations.learn(*read)
         situation = self.situation(turns)
         for row, line in enumerate(self.lines(action)):
             if line.asks:
                 self._note_handed_on(situation, line)
+            if line.answers and not line.values:
+                self._note_bare(situation, Line(line.text, line.keys))
             if line.answers and any(each.text.casefold() not in situation.given for each in line.values):
                 self._carried[line.wording] += 1
                 if self._carried[line.wording] == 2:
@@ -77,6 +88,23 @@ class Reader:
                 for their_turns, text in list(earlier.values())[-MAX_COMPARED:]:
                     self._line_up(their_turns, self.line(text), turns, line)
                 earlier[line.wording] = turns, line.text
+
+    def _note_bare(self, situation: Situation, reply: Line) -> None:
+        if alike := self._all_that_matters(situation):
+            self._denials.learn(alike, reply)
+        if not reply.says_yes_or_no:
+            screens = situation.screens.values()
+            same = tuple((line.wording, *(each.text for each in line.literals)) for line in screens)
+            self._synonyms.learn(same, reply.wording)
+
+    def _all_that_matters(self, situation: Situation) -> Hashable:
+        """The screens after the question, if the last has no word or number. Of the others' values, only
+        words that are one of a few count."""
+        lines = [line for place, line in situation.screens.items() if line is not situation.question]
+        if not lines or any(line.literals for place, line in situation.screens.items() if not place.back):
+            return None
+        few = [each.key for line in lines for each in line.literals if not self._vocabulary.is_open(each.key)]
+        return tuple("no" if line.denies else line.wording for line in lines), *few
 
     def _note_handed_on(self, situation: Situation, ask: Line) -> None:
         sent = {each.text for each in ask.literals}
@@ -95,11 +123,8 @@ class Reader:
             return
         self._tries[family, our_family] += 1
         then, now = Supply(self.situation(their_turns)), Supply(self.situation(turns))
-        ways = [now.ways(ours.values[index].text).plain for index in our_order]
-        matches = [
-            [at for at, each in enumerate(ways) if each & then.ways(theirs.values[index].text)]
-            for index in order
-        ]
+        ways = [now.ways(ours.values[index].text) for index in our_order]
+        matches = [_alike(ways, then.ways(theirs.values[index].text)) for index in order]
         if sorted(matches) == [[at] for at in range(len(ways))]:
             self._orders.setdefault(our_family, (our_family, range(len(ways))))
             for shape, (kin, each) in self._orders.items():
@@ -115,3 +140,9 @@ class Reader:
     def _in_order(self, line: Line) -> Line:
         order = list(self._standard(line)[1])
         return line if order == sorted(order) else Line(line.text, line.keys, order)
+
+
+def _alike(ways: Sequence[Ways], theirs: Ways) -> list[int]:
+    """Those that share a plain way with theirs or, if none does, any way."""
+    sharing = [at for at, each in enumerate(ways) if each & theirs]
+    return [at for at in sharing if ways[at].plain & theirs] or sharing

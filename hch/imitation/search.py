@@ -46,9 +46,10 @@ def _by_meaning(rule: Rule, situation: Situation, row: int) -> Iterator[Rule]:
         yield from [rule] if rule.right else []
         return
     rule = _within(rule, *narrow(rule.group, situation.facts, rule.pool, list(rule.phrasings[row].values())))
-    if len(rule.phrasings[row]) < 2 or rule.group.once(say_one_thing, rule, row):
+    same = _on_the_same_screens(rule, situation) if len(rule.phrasings[row]) > 1 else None
+    if len(rule.phrasings[row]) < 2 or rule.group.once(say_one_thing, rule, row, same is None):
         yield from _by_meaning(rule, situation, row + 1)
-    elif (same := _on_the_same_screens(rule, situation)) and vary_freely(same.phrasings[row]):
+    elif same and (len(same.phrasings[row]) == 1 or vary_freely(same.phrasings[row])):
         yield from _by_meaning(same, situation, row + 1)
     else:
         *others, commonest = sorted(rule.phrasings[row].values(), key=int.bit_count)

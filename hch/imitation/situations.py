@@ -55,6 +55,7 @@ USUAL = (
     "parity",
     "order",
     "carry",
+    "adjacency",
     "kinds",
     "first kind",
     "first letters",
@@ -62,6 +63,9 @@ USUAL = (
     SENDER,
 )
 """A rule is not trusted where one of these aspects is as none of its examples had it."""
+
+COINCIDENCES = ("divisibility", "matching ends")
+"""Nor where one of these, which held for all of its examples, does not."""
 
 
 class Situation:
@@ -138,6 +142,7 @@ def _of_line(place: Place, line: Line) -> dict[Aspect, Fact]:
     for kind, most in MAX_PLACES.items():
         for nth, text in enumerate(line.by_kind.get(kind, ())[:most]):
             at = (Place(place.back, place.row, kind, nth),)
+            facts[Aspect("matching ends", at)] = _yes(text[0].casefold() == text[-1].casefold())
             if kind == WORD:
                 facts |= {
                     Aspect(VALUE, at): text.casefold(),
@@ -162,6 +167,12 @@ def _among_numbers(texts: Mapping[Place, str]) -> Iterator[tuple[Aspect, Fact]]:
         a, b = numbers[places[0]], numbers[places[1]]
         yield Aspect("order", places), _order(a, b)
         yield Aspect("divisibility", places), _yes(a and b and (a % b == 0 or b % a == 0))
+        if places[0].line == places[1].line:
+            yield Aspect("adjacency", places), _yes(abs(a - b) == 1)
+            yield (
+                Aspect("square of the less, against the greater,", places),
+                _order(min(a, b) ** 2, max(a, b)),
+            )
         if 0 <= min(a, b) <= max(a, b) < 10:
             yield Aspect("carry", places), _yes(a + b > 9)
         for third, c in numbers.items() if len(numbers) <= 4 else ():

@@ -17,6 +17,9 @@ RECURS = 3
 OPEN_AFTER = 5
 """A place takes any value once it has had this many."""
 
+SLIPS = 8
+"""One lesson in so many may go against the rest."""
+
 MAX_FILLERS = 12
 MAX_BESIDE = 32
 
@@ -53,6 +56,10 @@ class Vocabulary:
         if len(action) == 1 and len(split(action[0])[1]) > 1:
             self._note_choices(shown - self._own.keys(), action[0], len(screens))
 
+    def is_open(self, key: str) -> bool:
+        """Whether a word has stood where any value may."""
+        return key in self._open
+
     def _is_wording(self, key: str) -> bool:
         if key in PUNCTUATION or key in self._own:
             return True
@@ -75,7 +82,7 @@ class Vocabulary:
 
     def _is_visiting(self, place: Between, key: str) -> bool:
         """Whether a word that is wording elsewhere stands where values do."""
-        return key.isalpha() and place not in self._own.get(key, [place]) and self._is_open(place)
+        return key.isalpha() and place not in self._own.get(key, ()) and self._is_open(place)
 
     def _note_choices(self, shown: set[str], action: str, depth: int) -> None:
         said = self._keys(action)
@@ -125,7 +132,7 @@ class Vocabulary:
                     beside.append(key)
                     self.version += 1
             fillers = self._fillers.setdefault(place, [])
-            if key in fillers or key in PUNCTUATION:
+            if key in fillers or key in PUNCTUATION or (self._is_wording(key) and self._is_open(place)):
                 continue
             rivals = [each for each in (*fillers, key) if each not in self._own and each not in ("#", "@")]
             if len(rivals) > 1:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
+from hch.imitation.bits import members
 from hch.imitation.examples import Group
 from hch.imitation.rules import Rule
 from hch.imitation.templates import Phrasing
@@ -11,7 +12,7 @@ from hch.imitation.templates import Phrasing
 ENOUGH_OF_TWO = 6
 
 
-def say_one_thing(group: Group, rule: Rule, row: int) -> bool:
+def say_one_thing(group: Group, rule: Rule, row: int, has_literals: bool) -> bool:
     """An ask, or a reply that brings a value, says it in any words. Another reply is all in its words."""
     phrasings = rule.phrasings[row]
     lines = {each.action[row].wording: each.action[row] for each in rule.examples}
@@ -24,7 +25,7 @@ def say_one_thing(group: Group, rule: Rule, row: int) -> bool:
         group.wrappers.issuperset(recurring)
         or rule.brings_news
         or any(lines[each].says_yes_or_no for each in recurring)
-        or (bool(rule.condition) and not _contrast(recurring))
+        or (has_literals and _is_one_case(group, rule) and not _contrast(recurring))
     )
 
 
@@ -34,6 +35,13 @@ def vary_freely(phrasings: Mapping[Phrasing, int]) -> bool:
     if len(recurring) == 2:
         return not _swap(*recurring) and min(recurring.values()) >= ENOUGH_OF_TWO
     return len(recurring) > 2 and 3 * recurring.total() >= 2 * sum(phrasings.values()).bit_count()
+
+
+def _is_one_case(group: Group, rule: Rule) -> bool:
+    """Whether its condition sets apart other cases of the same question, and not just other questions."""
+    asked = {each.situation.question.wording for each in rule.examples}
+    others = (group.examples[each] for each in members(rule.template.pool & ~rule.pool))
+    return any(each.situation.question.wording in asked for each in others)
 
 
 def _recurring(phrasings: Mapping[Phrasing, int]) -> Counter[str]:

@@ -58,6 +58,11 @@ KNOWLEDGE = {
     "safe to eat, one in nine": foods(one_in_nine),
     "safe to eat, four wordings": foods(every_ninth, SAFE, UNSAFE, ASKED),
     "safe to eat, named in the answer": foods(late, ["Yes, {} is safe"], ["No, {} is not safe"]),
+    "fine or poison": foods(late, ["{} is fine"], ["{} is poison"]),
+    "edible or toxic, with no yes or no": foods(
+        every_ninth, ["edible", "Go ahead", "quite harmless"], ["toxic", "Keep away", "deadly"], ["Judge {}"]
+    ),
+    "some no, and some not in so many words": foods(every_ninth, SAFE[2:], UNSAFE),
     "a count of legs": foods(every_ninth, ["4"], ["6"], ["How many legs has a {}?"]),
     "one of two pointers": foods(every_ninth, ["#0"], ["#1"], ["Does {} belong to #0 or #1?"]),
     "prime, in order": primes(lambda rng: range(2, COUNT + 2)),

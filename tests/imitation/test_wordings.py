@@ -8,9 +8,9 @@ from hch import HCH, Imitator, StatelessAgent, parse_message
 from hch.imitation.learning import Lesson, as_transcript
 from hch.imitation.model import RuleModel
 from tests.imitation.knowledge import KNOWLEDGE, wrong_actions
+from tests.imitation.known_tasks import KNOWN
 from tests.imitation.patterns import WORDS
 from tests.imitation.teachers import Teacher, work
-from tests.imitation.worded_tasks import TASKS
 
 ENGLISH = [
     "the",
@@ -46,16 +46,42 @@ def taught(cases):
 @pytest.mark.parametrize("task", ["sum of a tree", "search for a word", "spelling backwards"])
 @pytest.mark.slow
 def test_four_wordings_make_one_rule(task):
-    teacher = Teacher(TASKS[task])
+    teacher = Teacher(KNOWN[task])
     imitator = imitating(teacher)
     first, then = (work(teacher, 15, lambda _: imitator, seed) for seed in (0, 1))
     assert first.wrong == then.wrong == 0 and then.turns - first.turns < 25
 
 
+@pytest.mark.parametrize(
+    ("task", "wordings"),
+    [
+        pytest.param("count of a letter", 1, id="values that are also words of the question"),
+        pytest.param("price list", 4, id="a no that has no word of no"),
+        pytest.param("and, or, not", 4, id="a truth table that a view chooses"),
+        pytest.param("even or odd", 4, id="replies that are all in their words"),
+        pytest.param("palindrome", 4, id="a coincidence that held in every lesson"),
+        pytest.param("square root", 4, id="a number in a wording, and an interval that closes"),
+    ],
+)
+@pytest.mark.slow
+def test_it_learns_without_a_wrong_answer_despite(task, wordings):
+    teacher = Teacher(KNOWN[task], wordings)
+    imitator = imitating(teacher)
+    first, then = (work(teacher, count, lambda _: imitator, count) for count in (30, 10))
+    assert first.wrong == then.wrong == 0 and then.turns - first.turns < 30
+
+
+def test_a_teacher_who_changes_their_mind_has_not_found_a_synonym():
+    screens = [f"Colour of {each}?" for each in WORDS[:6]]
+    lessons = [(each, f"reply {colour}") for colour in ("red", "blue") for each in screens * 3]
+    model = taught(lessons)
+    assert {model.guess(each).action for each in screens} == {"reply blue"}
+
+
 @pytest.mark.slow
 def test_it_is_more_accurate_than_teachers_who_slip():
     def teacher():
-        return Teacher(TASKS["sum of a tree"], typos=0.05, errors=0.02)
+        return Teacher(KNOWN["sum of a tree"], typos=0.05, errors=0.02)
 
     alone, helped = work(teacher(), 20, lambda agent: agent), work(teacher(), 20)
     assert helped.wrong < alone.wrong / 2 and helped.turns < alone.turns / 5

@@ -1,4 +1,4 @@
-"""The tasks that the imitator was developed on, each in four wordings."""
+"""Tasks that the imitator was developed on, each in four wordings."""
 
 from datetime import date, timedelta
 from math import prod
