@@ -4,7 +4,9 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import accumulate
 from math import prod
 
+from hch.imitation.bits import members
 from hch.imitation.conditions import Bound, passing
+from hch.imitation.examples import Example
 from hch.imitation.lines import NUMBER, SENT, WORD
 from hch.imitation.rules import Rule
 from hch.imitation.situations import (
@@ -98,11 +100,16 @@ def _is_data(aspect: Aspect, situation: Situation) -> bool:
 
 
 def _ignored(rule: Rule, situation: Situation) -> Iterator[Place]:
-    """The new words and numbers that no test reads. Before an ask, they are the helpers' business."""
-    aspects = [each for each in _deciding(rule) if each in situation.facts]
-    read = {place for aspect in aspects for place in aspect.places}
+    """The new words and numbers that no test reads. Before an ask, they are the helpers' business.
+
+    Where a test picks out the cases whose values count, as in a sum of some entries, the others' are let be.
+    """
+    deciding = {aspect: other for aspect, other in _deciding(rule) if aspect in situation.facts}
+    if any(_gives_values(rule, other) for other in deciding.values()):
+        return
+    read = {place for aspect in deciding for place in aspect.places}
     for kind in (NUMBER, WORD):
-        if any(each.name == REPETITION and each.places[0].kind == kind for each in aspects):
+        if any(each.name == REPETITION and each.places[0].kind == kind for each in deciding):
             continue
         for place, text in situation.values(kind):
             unread = place.line in situation.since_asking and place not in read
@@ -110,9 +117,9 @@ def _ignored(rule: Rule, situation: Situation) -> Iterator[Place]:
                 yield place
 
 
-def _deciding(rule: Rule) -> Iterator[Aspect]:
-    """What the rule's tests read. A test of one value may have parted a few exceptions by luck, so it counts
-    only once teachers have often done otherwise on its other side."""
+def _deciding(rule: Rule) -> Iterator[tuple[Aspect, int]]:
+    """What each of the rule's tests reads, with the examples on its other side. A test of one value may have
+    parted a few exceptions by luck, so it counts only once teachers have often done otherwise there."""
     pool = rule.template.pool
     alike = sum(rule.template.phrasings[0][each] for each in rule.phrasings[0])
     for test, holds in rule.condition:
@@ -121,4 +128,15 @@ def _deciding(rule: Rule) -> Iterator[Aspect]:
         otherwise = (other & ~alike).bit_count()
         is_proved = len(test.aspect.places) > 1 or otherwise >= max(OPEN_AFTER, other.bit_count() / 3)
         if is_proved and (isinstance(test, Bound) or test.aspect.name != VALUE):
-            yield test.aspect
+            yield test.aspect, other
+
+
+def _gives_values(rule: Rule, examples: int) -> bool:
+    """Whether some examples answer the rule's own question, on screens like its own, with many values."""
+    ours = {_wordings(each) for each in rule.examples}
+    replies = (each.action[0] for n in members(examples) if _wordings(each := rule.group.examples[n]) in ours)
+    return len({tuple(v.text for v in each.literals) for each in replies if each.answers}) > OPEN_AFTER
+
+
+def _wordings(example: Example) -> tuple[str, ...]:
+    return tuple(line.wording for line in example.situation.screens.values())

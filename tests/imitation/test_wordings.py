@@ -60,6 +60,7 @@ def test_four_wordings_make_one_rule(task):
         pytest.param("and, or, not", 4, id="a truth table that a view chooses"),
         pytest.param("even or odd", 4, id="replies that are all in their words"),
         pytest.param("palindrome", 4, id="a coincidence that held in every lesson"),
+        pytest.param("one person's spending", 4, id="entries that a test leaves out"),
         pytest.param("square root", 4, id="a number in a wording, and an interval that closes"),
     ],
 )
