@@ -22,9 +22,9 @@ from hch.tasks import TASKS as FIVE_TASKS
 from hch.tasks import instance
 from tests.imitation.held_out_tasks import HELD_OUT
 from tests.imitation.knowledge import KNOWLEDGE, wrong_actions
+from tests.imitation.known_tasks import KNOWN
 from tests.imitation.patterns import PATTERNS, Expert, unseen
 from tests.imitation.teachers import Task, Teacher, work
-from tests.imitation.worded_tasks import TASKS
 
 INSTANCES = 200
 TEACHERS = {"one": {"wordings": 1}, "four": {}, "slips": {"typos": 0.05, "errors": 0.02}}
@@ -123,7 +123,7 @@ def _seconds(model: RuleModel, screen: str) -> float:
 def main(part: str | None, teacher: Sequence[str]) -> None:
     parts = {
         "held-out": lambda: worded("Tasks written afterwards", HELD_OUT, teacher or list(TEACHERS)),
-        "worded": lambda: worded("The tasks it was developed on", TASKS, teacher or list(TEACHERS)),
+        "worded": lambda: worded("The tasks it was developed on", KNOWN, teacher or list(TEACHERS)),
         "five": five_tasks,
         "screens": screens,
         "speed": speed,

@@ -53,6 +53,16 @@ def scores(taught: Pairs, tried: Pairs) -> list[float]:
     return list(map(mean, zip(*rows, strict=True)))
 
 
+def taken_alone(pairs: Pairs) -> list[float]:
+    """The likeness of each action that an imitator, meeting the questions in order, gives without asking."""
+    actions, asked = dict(pairs), set()
+    imitator = Imitator(StatelessAgent(lambda screens, _: asked.add(screens[-1]) or actions[screens[-1]]))
+    given = {question: imitator.act(question)[0] for question in actions}
+    return [
+        likeness(action, actions[question]) for question, action in given.items() if question not in asked
+    ]
+
+
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(folder: Path) -> None:
@@ -62,6 +72,10 @@ def main(folder: Path) -> None:
         for name, (best, first, plain) in sets.items():
             figure = f"best of three {best:.3f}; first {first:.3f}; three nearest, unchanged {plain:.3f}"
             report.add(name, figure, *((str(TARGET), best >= TARGET) if name == "mean" else ()))
+        for name in SETS:
+            alone = taken_alone(pairs := read(folder, name))
+            figure = f"{len(alone)} of {len(pairs)}" + (f", likeness {mean(alone):.2f}" if alone else "")
+            report.add(f"{name}: turns taken alone", figure)
 
 
 if __name__ == "__main__":
