@@ -8,30 +8,55 @@ import mmap
 import threading
 import time
 import zlib
+from collections import defaultdict, deque
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-
-from hch.cache import Cache
+from contextlib import contextmanager
 
 WIDTH = 3
 NARROW_SECONDS = 5
 
-_lanes = Cache[tuple[threading.Semaphore, threading.Lock]]()
 _STUDY, _NARROW_UNTIL = 0, 1
 _latest = memoryview(mmap.mmap(-1, 16)).cast("d")  # Made before the processes fork, and so shared by them.
 
 
+class _Lane:
+    def __init__(self) -> None:
+        self.running = 0
+        self.waiting = deque[threading.Event]()
+
+    def admit(self) -> None:
+        width = 1 if time.monotonic() < _latest[_NARROW_UNTIL] else WIDTH
+        while self.running < width and self.waiting:
+            self.running += 1
+            self.waiting.popleft().set()
+
+
+_lanes = defaultdict[str, _Lane](_Lane)
+_lock = threading.Lock()
+
+
 @contextmanager
 def lane(study_id: str) -> Iterator[None]:
-    """Enter it only once the request's body is read, so that a slow network holds up nobody else."""
-    wide, narrow = _lanes.of(study_id, lambda: (threading.Semaphore(WIDTH), threading.Lock()))
-    with wide, narrow if _has_company(study_id) else nullcontext():
+    """Requests go in the order of their coming, which a semaphore would not keep.
+
+    Enter only once the request's body is read, so that a slow network holds up nobody else.
+    """
+    _note(study_id)
+    with _lock:
+        ours, admitted = _lanes[study_id], threading.Event()
+        ours.waiting.append(admitted)
+        ours.admit()
+    admitted.wait()
+    try:
         yield
+    finally:
+        with _lock:
+            ours.running -= 1
+            ours.admit()
 
 
-def _has_company(study_id: str) -> bool:
-    now, mark = time.monotonic(), zlib.crc32(study_id.encode())
+def _note(study_id: str) -> None:
+    mark = zlib.crc32(study_id.encode())
     if _latest[_STUDY] not in (0, mark):
-        _latest[_NARROW_UNTIL] = now + NARROW_SECONDS
+        _latest[_NARROW_UNTIL] = time.monotonic() + NARROW_SECONDS
     _latest[_STUDY] = mark
-    return now < _latest[_NARROW_UNTIL]

@@ -50,6 +50,22 @@ def test_it_is_narrow_for_a_while_after_another_study_has_asked(monkeypatch, sec
         assert len(inside) == width
 
 
+def test_requests_go_in_the_order_of_their_coming(monkeypatch):
+    monkeypatch.setattr(lanes, "WIDTH", 1)
+    served = []
+
+    def request(number):
+        with lanes.lane("large"):
+            served.append(number)
+
+    with lanes.lane("large"):
+        for number in range(4):
+            threading.Thread(target=request, args=[number], daemon=True).start()
+            wait_for(lambda number=number: len(lanes._lanes["large"].waiting) > number)
+    request(4)
+    assert served == [0, 1, 2, 3, 4]
+
+
 def test_a_request_that_fails_leaves_the_lane():
     for _ in range(2 * lanes.WIDTH):
         with pytest.raises(KeyError), lanes.lane("large"):
@@ -66,7 +82,8 @@ if not os.fork():
     with lanes.lane("small"):
         os._exit(0)
 os.wait()
-print(lanes._has_company("large"))
+with lanes.lane("large"):
+    print(lanes._latest[lanes._NARROW_UNTIL] > 0)
 """
 
 
