@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from hch.tasks import instance, oversee
 from tests.support.cluster import RunningCluster
 
 SPEED_TARGET, OPERATIONS_TARGET, TAIL_TARGET = 2.5, 15, 5
+ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,15 @@ def p95(turns: list[Turn], request: str) -> float:
     return statistics.quantiles([1000 * getattr(each, request) for each in turns], n=20)[-1]
 
 
-def measure(report: Report, checkout: Path | None, crowds: tuple[int, ...], seconds: float) -> Rush:
-    name = "earlier release" if checkout else "now"
-    with cluster_of(checkout) as cluster:
+def rushes(report: Report, clusters: dict[str, RunningCluster]) -> None:
+    """The clusters take rounds in turn, since a machine's speed drifts."""
+    for cluster in clusters.values():
         rush(cluster, 5)  # Every process loads what it needs.
-        fast = rush(cluster, 150)
-        report.add(
-            f"{name}: 16 at once", f"{1 / fast.seconds:.0f} turns a second", "each once", fast.is_exact
-        )
-        ops = fast.operations
+    rounds = [[rush(cluster, 100) for cluster in clusters.values()] for _ in range(ROUNDS)]
+    for name, own in zip(clusters, zip(*rounds, strict=True), strict=True):
+        fast = sorted(own, key=lambda each: each.seconds)[ROUNDS // 2]
+        is_exact, ops = all(each.is_exact for each in own), fast.operations
+        report.add(f"{name}: 16 at once", f"{1 / fast.seconds:.0f} turns a second", "each once", is_exact)
         report.add(
             "  Mongo operations a turn",
             f"{ops:.1f}",
@@ -74,11 +76,21 @@ def measure(report: Report, checkout: Path | None, crowds: tuple[int, ...], seco
         )
         spent = (f"{role} {1000 * each:.1f}" for role, each in fast.processor.items() if each >= 0.0001)
         report.add("  processor ms a turn", ", ".join(spent))
-        few = thinking(cluster, 10, seconds) if crowds else []
-        for size in crowds:
+    if len(clusters) > 1:
+        ratio = statistics.median(earlier.seconds / now.seconds for now, earlier in rounds)
+        report.add(
+            "turns a second, against it", f"{ratio:.1f} times", f"{SPEED_TARGET} times", ratio >= SPEED_TARGET
+        )
+
+
+def tails(report: Report, name: str, checkout: Path | None, crowds: tuple[int, ...], seconds: float) -> None:
+    with cluster_of(checkout) as cluster:
+        rush(cluster, 5)
+        few = thinking(cluster, 10, seconds)
+        for size in sorted(crowds):
             many = thinking(cluster, size, seconds)
             report.add(
-                f"  {size:,} who think", f"{len(many) / seconds:.0f} turns a second, of {size / 2:.0f}"
+                f"{name}: {size:,} who think", f"{len(many) / seconds:.0f} turns a second, of {size / 2:.0f}"
             )
             for request in ("claim", "submit"):
                 ratio = p95(many, request) / p95(few, request)
@@ -89,7 +101,6 @@ def measure(report: Report, checkout: Path | None, crowds: tuple[int, ...], seco
                     f"at most {TAIL_TARGET} times",
                     ratio <= TAIL_TARGET,
                 )
-    return fast
 
 
 @click.command(help=__doc__)
@@ -97,16 +108,14 @@ def measure(report: Report, checkout: Path | None, crowds: tuple[int, ...], seco
 @click.option("--crowd", "crowds", type=int, multiple=True, default=[200], help="Compare this many with 10.")
 @click.option("--seconds", default=20, help="How long each crowd that thinks works. With 0, none does.")
 def main(released: Path | None, crowds: tuple[int, ...], seconds: int) -> None:
+    checkouts: dict[str, Path | None] = (
+        {"now": None, "earlier release": released} if released else {"now": None}
+    )
     with Report("Scripted crowds") as report:
-        now = measure(report, None, crowds if seconds else (), seconds)
-        if released:
-            ratio = measure(report, released, crowds[:1] if seconds else (), seconds).seconds / now.seconds
-            report.add(
-                "turns a second, against it",
-                f"{ratio:.1f} times",
-                f"{SPEED_TARGET} times",
-                ratio >= SPEED_TARGET,
-            )
+        with ExitStack() as stack:
+            rushes(report, {name: stack.enter_context(cluster_of(each)) for name, each in checkouts.items()})
+        for name, checkout in checkouts.items() if seconds else ():
+            tails(report, name, checkout, crowds, seconds)
 
 
 if __name__ == "__main__":
