@@ -8,7 +8,7 @@ from math import ceil
 from store.database import Database, Document
 from store.research.lists import flagged
 from store.studies.records import Source, Status
-from store.studies.tables import CLAIMS, QUESTIONS, TALLIES, TURNS
+from store.studies.tables import CLAIMS, QUESTIONS, STEPS, TALLIES, TURNS
 
 SOURCES: tuple[Source, ...] = ("person", "memo", "learner")
 MAX_PERIODS = 48
@@ -71,11 +71,22 @@ def holders(db: Database, study_id: str) -> set[str]:
 
 def periods(db: Database, study_id: str) -> list[Period]:
     """The study's turns by source, from its first to its latest, in equal spans of whole minutes."""
-    tallies = list(db[TALLIES].find({"study": study_id}, sort=[("minute", 1)]))
+    by_people: list[Document] = [
+        {"$match": {"study": study_id, "source": "person"}},
+        {
+            "$group": {
+                "_id": {"$dateTrunc": {"date": "$at", "unit": "minute"}},
+                "person": {"$sum": {"$cond": ["$repeated", 0, 1]}},
+            }
+        },
+        {"$match": {"person": {"$gt": 0}}},
+        {"$set": {"minute": "$_id"}},
+    ]
+    tallies = [*db[STEPS].aggregate(by_people), *db[TALLIES].find({"study": study_id}, {"person": 0})]
     if not tallies:
         return []
-    first = tallies[0]["minute"]
-    whole = tallies[-1]["minute"] - first + _MINUTE
+    first = min(each["minute"] for each in tallies)
+    whole = max(each["minute"] for each in tallies) - first + _MINUTE
     span = _MINUTE * ceil(whole / _MINUTE / MAX_PERIODS)
     spans = [Period(first + n * span, first + (n + 1) * span, Counter()) for n in range(ceil(whole / span))]
     for tally in tallies:

@@ -21,10 +21,9 @@ def add(db: Database, rows: Sequence[Document]) -> set[str]:
     """
     used = {entry for row in rows for entry in row["entries"]}
     new = [row for row in insert_new(db[STEPS], rows) if "repeated" not in row]
-    if not new:
-        return used
-    minute = {"study": new[0]["study"], "minute": new[0]["at"].replace(second=0, microsecond=0)}
-    unjournalled(db, TALLIES).update_one(minute, {"$inc": Counter(row["source"] for row in new)}, upsert=True)
+    if sources := Counter(row["source"] for row in new if row["source"] != "person"):
+        minute = {"study": new[0]["study"], "minute": new[0]["at"].replace(second=0, microsecond=0)}
+        unjournalled(db, TALLIES).update_one(minute, {"$inc": sources}, upsert=True)
     uses = Counter(row["entries"][0] for row in new if row["source"] == "memo")
     counts = [UpdateOne({"entry": entry}, {"$inc": {"uses": count}}) for entry, count in uses.items()]
     if counts and unjournalled(db, TURNS).bulk_write(counts, ordered=False).matched_count == len(counts):

@@ -50,6 +50,7 @@ STEPS = Table(
     IndexModel(["ask", "position"]),
     IndexModel("entries"),
     IndexModel(["question", "revision"]),
+    IndexModel(["study", "source", "at", "repeated"], partialFilterExpression={"source": "person"}),
 )
 """One action in an ask, and who or what gave it.
 
@@ -102,7 +103,8 @@ GOLD = Table("gold", IndexModel("study"))
 RETRACTIONS = Jobs("retractions", IndexModel(["study", "created"]), queue="asks", subject="study")
 
 TALLIES = Table("tallies", IndexModel(["study", "minute"], unique=True))
-"""study, minute, and how many steps each source gave in it: person, memo, learner, agent."""
+"""study, minute, and how many steps the memo, a learner and an agent gave in it. People's, which are few,
+are counted on an index of the steps."""
 
 VALUES = Table("value_packs", IndexModel("digests"), IndexModel("study"))
 """study, and the digests and json of some values that were stored together."""

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -18,7 +19,8 @@ from service.crowd import enrolment
 from service.studies import studies
 from service.tournaments import hosting
 from service.tournaments.status import status
-from store.studies.tables import ASKS, CLAIMS, QUESTIONS, TALLIES, TURNS
+from store.research import figures
+from store.studies.tables import ASKS, CLAIMS, QUESTIONS, TURNS
 from tests.studies.lab import PARITY_LESSONS, Lab, onion, parity, parity_of, peeling, sum_of, summing
 from tests.studies.stutter import twice
 from tests.support.cluster import RunningCluster
@@ -96,7 +98,7 @@ def test_with_every_message_delivered_twice_answers_and_counts_are_unchanged(con
         asked.append(lab.ask(sum_of(3, 4, 1, 2)))
         answers.append(lab.finish(asked[1], summing, "ann", "bob", "cy"))
         wait_until_idle(lab)
-        tallies = [sum(each.get(source, 0) for each in lab.find(TALLIES)) for source in ("person", "memo")]
+        tallies = sum((each.turns for each in figures.periods(lab.context.db, lab.id)), Counter())
         return answers, lab.counts(), tallies, [lab.question(each).turns for each in asked]
 
     calm = outcome(Lab(context, answers_per_turn=3, routing="learner"))
