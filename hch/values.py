@@ -117,7 +117,12 @@ def load(text: str, fetch: Fetch) -> Any:
 
 def is_loaded(value: Value) -> bool:
     """Whether this very object came from a store."""
-    return "_fetch" in value.__dict__
+    return source(value) is not None
+
+
+def source(value: Value) -> Fetch | None:
+    """What this very object was loaded with, if it was."""
+    return value.__dict__.get("_fetch")
 
 
 def _hash(root: Value) -> None:

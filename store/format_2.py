@@ -1,6 +1,5 @@
 """The step from format 1 to format 2. It can be stopped anywhere and run again."""
 
-import re
 from collections.abc import Callable, Iterator
 
 from pymongo import ReplaceOne
@@ -18,7 +17,6 @@ _OLD_INDEXES = {
     "turns": ["study_1_opened_1", "study_1_takers_1_opened_1", "keepers_1_opened_1"],
     "claims": ["agent_1"],
 }
-_DIGEST = re.compile(r'\{"(?:value|text)":"([^"]+)"\}')
 
 
 def migrate(db: Database) -> None:
@@ -101,13 +99,13 @@ def _values_of(db: Database, study_id: str) -> Iterator[tuple[str, str]]:
     holders.append(db[LESSONS].find({"model": {"$in": models}}))
     seen: set[str] = set()
     for found in holders:
-        wanted = [digest for each in found for text in _texts(each) for digest in _DIGEST.findall(text)]
+        wanted = [digest for each in found for text in _texts(each) for digest in values.DIGEST.findall(text)]
         while wanted:
             new = sorted(set(wanted[-CHUNK:]) - seen)
             del wanted[-CHUNK:]
             seen.update(new)
             for value in db.mongo["values"].find({"_id": {"$in": new}}, sort=[("_id", 1)]):
-                wanted += _DIGEST.findall(value["json"])
+                wanted += values.DIGEST.findall(value["json"])
                 yield value["_id"], value["json"]
 
 

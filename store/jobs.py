@@ -106,17 +106,32 @@ class Jobs(Table):
                 db.notify(self.name, queue, job_id)
         return len(job_ids)
 
-    def make_due(self, db: Database, job_id: str, update: Update, where: Document) -> Document | None:
-        """`wake` with no message, for a caller that may do the job's work itself. Gives the new document."""
-        change = _merge(update, _waking(db, self.queue, 0))
-        return db[self].find_one_and_update(
-            {"_id": job_id, **where}, change, return_document=ReturnDocument.AFTER
-        )
+    def make_due(self, db: Database, job_id: str, update: Update, where: Document, queue: str) -> bool:
+        """`wake`, for a caller that has more to do before it sends the message."""
+        change = _merge(update, _waking(db, queue, 0))
+        return db[self].update_one({"_id": job_id, **where}, change).matched_count == 1
 
-    def call_off(self, db: Database, made_due: Document) -> None:
-        """Undo `make_due`, unless somebody holds the job or has woken it since."""
-        untouched = {"_id": made_due["_id"], "job.wakes": made_due["job"]["wakes"], "job.holder": ABSENT}
-        unjournalled(db, self).update_one(untouched, {"$unset": {"job.due": "", "job.sent": ""}})
+    def is_fresh(self, document: Document) -> bool:
+        """Whether a job is due and untried. One that is often sent for may be killing its workers."""
+        job = document.get("job", {})
+        return "due" in job and "attempts" not in job and job.get("resends", 0) < 2
+
+    def call_off(self, db: Database, document: Document) -> bool:
+        """End a job whose work is done without a lease, unless it is held or was woken after it was read."""
+        untouched = {"_id": document["_id"], "job.wakes": document["job"]["wakes"], "job.holder": ABSENT}
+        rest = {"$unset": {"job.due": "", "job.sent": "", "job.resends": ""}}
+        return unjournalled(db, self).update_one(untouched, rest).matched_count == 1
+
+    def reserve(self, db: Database, document: Document, queue: str) -> "Lease | None":
+        """A lease on an idle job, which only its first `renew` takes, unless the job has been woken by then.
+
+        Until then its writes do nothing and no attempt counts, so the caller's job must stand for the work.
+        """
+        job = document.get("job", {})
+        if "due" in job or "failure" in job:
+            return None
+        taking = {"queue": queue, "holder": new_id(), "attempts": 1, "wakes": job.get("wakes", 0) + 1}
+        return Lease(db, self, document | {"job": taking}, is_taken=False)
 
     def claim(self, db: Database, job_id: str) -> "Lease | None":
         """Take the job, unless it has nothing outstanding or somebody holds it."""
@@ -169,7 +184,7 @@ class Jobs(Table):
 class Lease:
     """The right to work on one job. `document` is the job as it was when claimed."""
 
-    def __init__(self, db: Database, jobs: Jobs, document: Document) -> None:
+    def __init__(self, db: Database, jobs: Jobs, document: Document, *, is_taken: bool = True) -> None:
         self.db = db
         self.jobs = jobs
         self.document = document
@@ -177,12 +192,19 @@ class Lease:
         self.queue: str = document["job"]["queue"]
         self.attempt: int = document["job"]["attempts"]
         self.last_error: str | None = document["job"].get("error")
+        self.is_taken = is_taken
         self.ended = False
 
     def renew(self, update: Update | None = None, where: Document | None = None) -> bool:
         """Apply `update` and keep the lease for another term. False if it is lost, or `where` fails."""
         until = self.db.after(self.jobs.lease_seconds)
-        return self._write(_merge(update, {"$set": {"job.until": until, "job.due": until}}), where)
+        if self.is_taken:
+            return self._write(_merge(update, {"$set": {"job.until": until, "job.due": until}}), where)
+        job = self.document["job"] | {"until": until, "due": until}
+        unwoken = {"_id": self.id, "job.wakes": job["wakes"] - 1 or None, **(where or {})}
+        taken = self.db[self.jobs].update_one(unwoken, _merge(update, {"$set": {"job": job}}))
+        self.is_taken = taken.matched_count == 1
+        return self.is_taken
 
     def commit(self, update: Update | None = None, *, again: str | None = None, delay: float = 0) -> bool:
         """Apply `update` and end the lease. False, with nothing written, if it is no longer ours.

@@ -15,6 +15,7 @@ from store.jobs import MAX_ATTEMPTS, Jobs, Lease
 
 Handler = Callable[[Context, Lease], None]
 GiveUp = Callable[[Context, Lease, str], None]
+Shortcut = Callable[[Context, str], bool]
 Sweep = Callable[[Context], None]
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ class Kind:
     handle: Handler
     give_up: GiveUp | None
     waits: bool = False
+    shortcut: Shortcut | None = None
 
 
 _kinds: dict[str, Kind] = {}
@@ -33,16 +35,17 @@ _sweeps: list[Sweep] = []
 
 
 def handles(
-    jobs: Jobs, give_up: GiveUp | None = None, *, waits: bool = False
+    jobs: Jobs, give_up: GiveUp | None = None, *, waits: bool = False, shortcut: Shortcut | None = None
 ) -> Callable[[Handler], Handler]:
     """Make a function the Celery task for `jobs`. If it returns without ending its lease, that commits.
 
     `give_up` is told the cause just before a job ends as our failure, and may be told twice.
     If it commits the lease, the job has not failed. A job that `waits` on the network holds no worker.
+    `shortcut` gets the job's id before any lease is taken, and gives True if it has seen to the job.
     """
 
     def register(handle: Handler) -> Handler:
-        _kinds[jobs.name] = Kind(jobs, handle, give_up, waits)
+        _kinds[jobs.name] = Kind(jobs, handle, give_up, waits, shortcut)
         return handle
 
     return register
@@ -81,31 +84,41 @@ def start(context: Context, kind_name: str, job_id: str) -> None:
 def run(context: Context, kind_name: str, job_id: str) -> None:
     kind = kinds()[kind_name]
     try:
-        lease = kind.jobs.claim(context.db, job_id)
-        if lease:
-            with logs.about(str(lease.document.get(kind.jobs.subject))):
-                _attempt(context, kind, lease)
+        if not _took_shortcut(context, kind, job_id) and (lease := kind.jobs.claim(context.db, job_id)):
+            attempt(context, lease, kind.handle)
     except StoreAway as error:
         log.warning("Mongo is away (%s); %s %s will run again", type(error).__name__, kind_name, job_id)
 
 
-def _attempt(context: Context, kind: Kind, lease: Lease) -> None:
-    if lease.attempt > MAX_ATTEMPTS:
-        _give_up(context, kind, lease, lease.last_error or "Its worker died or hung at every attempt.")
-        return
+def _took_shortcut(context: Context, kind: Kind, job_id: str) -> bool:
     try:
-        kind.handle(context, lease)
-        if not lease.ended:
-            lease.commit()
+        return bool(kind.shortcut and kind.shortcut(context, job_id))
     except StoreAway:
-        lease.abandon("Mongo was away.", counts=False)
-    except Exception as error:
-        log.exception("attempt %d at %s %s failed", lease.attempt, kind.jobs.name, lease.id)
-        cause = f"{type(error).__name__}: {error}"
-        if lease.attempt < MAX_ATTEMPTS:
-            lease.abandon(cause)
-        else:
-            _give_up(context, kind, lease, cause)
+        raise
+    except Exception:
+        log.exception("the shortcut for %s %s failed", kind.jobs.name, job_id)
+        return False
+
+
+def attempt(context: Context, lease: Lease, handle: Handler) -> None:
+    kind = kinds()[lease.jobs.name]
+    with logs.about(str(lease.document.get(kind.jobs.subject))):
+        if lease.attempt > MAX_ATTEMPTS:
+            _give_up(context, kind, lease, lease.last_error or "Its worker died or hung at every attempt.")
+            return
+        try:
+            handle(context, lease)
+            if not lease.ended:
+                lease.commit()
+        except StoreAway:
+            lease.abandon("Mongo was away.", counts=False)
+        except Exception as error:
+            log.exception("attempt %d at %s %s failed", lease.attempt, kind.jobs.name, lease.id)
+            cause = f"{type(error).__name__}: {error}"
+            if lease.attempt < MAX_ATTEMPTS:
+                lease.abandon(cause)
+            else:
+                _give_up(context, kind, lease, cause)
 
 
 def _give_up(context: Context, kind: Kind, lease: Lease, cause: str) -> None:

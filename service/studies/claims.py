@@ -147,6 +147,7 @@ class _Work:
     study: Study
     record: StoredClaim
     turn: StoredTurn
+    queue: str
 
     @classmethod
     def of(cls, db: Database, participant_id: str, claim_id: str) -> "_Work":
@@ -154,7 +155,7 @@ class _Work:
         if (record := visit.claim) is None:
             raise NotFound("You have no such claim.")
         turn = visit.held if visit.held and visit.held.id == record.turn else turns.get(db, record.turn)
-        return cls(db, visit.study.at(turn.place), record, turn)
+        return cls(db, visit.study.at(turn.place), record, turn, visit.queue)
 
     def typed(self) -> str | None:
         """The record remembers an answer that a retraction has since taken from the turn."""
@@ -179,7 +180,9 @@ class _Work:
         return self._held() if self.is_open() else None
 
     def answer(self, command: str) -> bool:
-        return settling.add_answer(self.db, self.study.settings, self.turn, self._as_answer(command))
+        return settling.add_answer(
+            self.db, self.study.settings, self.turn, self._as_answer(command), self.queue
+        )
 
     def _as_answer(self, command: str) -> Answer:
         form: Form = values.load(self.db, self.turn.form)

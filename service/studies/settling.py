@@ -4,26 +4,23 @@ from dataclasses import replace
 
 from service.crowd import votes
 from store.database import Database
-from store.studies import asks, claims, turns
+from store.studies import claims, turns
 from store.studies.settings import StudySettings
-from store.studies.tables import ASKS, TURNS
+from store.studies.tables import TURNS
 from store.studies.turns import Answer, Count, StoredTurn
 
 
-def add_answer(db: Database, settings: StudySettings, turn: StoredTurn, given: Answer) -> bool:
-    """False if the turn has changed. Most often this settles it for one ask, and its job is not needed."""
-    if turn.gold:
-        given, count = votes.marked(db, settings, turn, given), Count()
-    else:
-        count = votes.count(db, settings, replace(turn, answers=[*turn.answers, given]))
-    if (stored := turns.answer(db, turn, given, count)) is None:
+def add_answer(db: Database, settings: StudySettings, turn: StoredTurn, given: Answer, queue: str) -> bool:
+    """False if the turn has changed."""
+    given = votes.marked(db, settings, turn, given) if turn.gold else given
+    answered = replace(turn, answers=[*turn.answers, given])
+    count = Count() if turn.gold else votes.count(db, settings, answered)
+    if not turns.answer(db, turn, given, count, queue):
         return False
-    credit(db, turn := turns.as_turn(stored))
-    if count.winners and turn.ask and turn.waiters == 1 and settings.routing == "people":
-        ASKS.wake(db, turn.ask, queue=asks.queue_after_answer(db, turn.study))
-        TURNS.call_off(db, stored)
-    else:
-        db.notify(TURNS.name, TURNS.queue, turn.id)
+    credit(
+        db, replace(answered, authors=[each.participant for each in count.winners], contested=count.contested)
+    )
+    db.notify(TURNS.name, queue, turn.id)
     return True
 
 

@@ -21,9 +21,6 @@ from store.writes import ABSENT, EXISTS, chunks, insert_new, read
 WINDOW = 16
 """How many asks a study sends for at a time."""
 
-PROMPT = 3
-"""How many of a study's asks may wait in the `humans` queue at once."""
-
 ROOT = "root"
 
 State = Literal["ready", "waiting", "forked", "answered", "cancelled"]
@@ -69,6 +66,7 @@ class StoredAsk:
 
     turn: str | None = None  # The one that it waits for, and the agent whose turn that is.
     agent: str | None = None
+    keepers: list[str] | None = None  # Those who have answered for that agent.
     parked: int | None = None  # The lowest are released first.
     capped: bool | None = None  # It goes on when its question's cap is raised.
     outbox: Document | None = None
@@ -132,23 +130,16 @@ def children(db: Database, parent: str, fork: int) -> list[tuple[State, str | No
     return [(each["state"], each.get("result")) for each in found]
 
 
-def tell_parent(db: Database, ask: StoredAsk, queue: str) -> None:
-    """Wake it if this was the last of its fork. Each child ends before it looks, so the last one sees all."""
+def is_last_child(db: Database, ask: StoredAsk) -> bool:
+    """Of its fork, to end. Each child ends before it looks, so the last one sees all."""
     others = {"parent": ask.parent, "fork": ask.fork, **LIFECYCLE.before("reply")}
-    if ask.parent and (ask.alone or db[ASKS].find_one(others, ["_id"]) is None):
-        ASKS.wake(db, ask.parent, queue=queue)
+    return bool(ask.parent) and (ask.alone or db[ASKS].find_one(others, ["_id"]) is None)
 
 
 def waiter(db: Database, turn_id: str, preferred: str | None) -> StoredAsk | None:
     waiting = {"turn": turn_id, "state": "waiting"}
     found = db[ASKS].find_one({"_id": preferred, **waiting}) or db[ASKS].find_one(waiting)
     return read(StoredAsk, found) if found else None
-
-
-def queue_after_answer(db: Database, study_id: str) -> str:
-    """A crowd that outruns the workers spills over, and so delays no other study's people."""
-    waiting = {"job.queue": TURNS.queue, "job.due": EXISTS, "study": study_id}
-    return TURNS.queue if db[ASKS].count_documents(waiting, limit=PROMPT) < PROMPT else ASKS.queue
 
 
 def wake_waiters(db: Database, study_id: str, turn_id: str, queue: str) -> None:

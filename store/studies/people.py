@@ -12,17 +12,21 @@ from store.studies import turns
 from store.studies.claims import StoredClaim
 from store.studies.records import Participant, Study
 from store.studies.studies import as_study
-from store.studies.tables import CLAIMS, PARTICIPANTS, STUDIES, TURNS
-from store.writes import insert_new, joined, read, unjournalled
+from store.studies.tables import ASKS, CLAIMS, PARTICIPANTS, STUDIES, TURNS
+from store.writes import EXISTS, insert_new, joined, read, unjournalled
 
 PRESENT_SECONDS = 60
 NOTED_EVERY_SECONDS = 10
 
+PROMPT = 3
+"""How many of a study's answers may wait in the `humans` queue. A crowd that outruns the workers spills over
+into `asks`, and so delays no other study's people."""
+
 
 @dataclass(frozen=True)
 class Visit:
-    """A request that names a claim gets that, if it is theirs. Any other gets their enrolment, and the
-    fewest takers that an open turn has: of those that are kept for them, and of all."""
+    """A request that names a claim gets that, if it is theirs, and the queue for an answer. Any other gets
+    their enrolment, and the fewest takers that an open turn has: of those kept for them, and of all."""
 
     person: Participant
     study: Study
@@ -32,6 +36,7 @@ class Visit:
     fewest_on_own: float
     fewest_on_any: float
     any_hold_has_expired: bool
+    queue: str
 
 
 def add(db: Database, participant_id: str, study_id: str, name: str) -> Participant:
@@ -70,7 +75,7 @@ def visit(db: Database, participant_id: str, claim_id: str | None = None) -> Vis
         {"$set": {"claim": {"$literal": claim_id}}},
     ]
     stages += [joined(STUDIES, "in", "study"), joined(TURNS, "held", "_id", "holds.participant")]
-    stages += [joined(CLAIMS, "claim", "claim")] if claim_id else _prospects(db)
+    stages += _FOR_A_CLAIM if claim_id else _prospects(db)
     found = next((each for each in db[PARTICIPANTS].aggregate(stages) if each["in"]), None)
     person = _found(found, participant_id)
     assert found is not None
@@ -82,7 +87,16 @@ def visit(db: Database, participant_id: str, claim_id: str | None = None) -> Vis
     held = next(map(turns.as_turn, found["held"]), None)
     own, any_ = (next((turn["takers"] for turn in found.get(each, ())), inf) for each in ("own", "any"))
     study, expired = as_study(found["in"][0]), bool(found.get("expired"))
-    return Visit(person, study, as_enrolment(enrolment), held, next(claims, None), own, any_, expired)
+    queue = TURNS.queue if len(found.get("prompt", ())) < PROMPT else ASKS.queue
+    return Visit(person, study, as_enrolment(enrolment), held, next(claims, None), own, any_, expired, queue)
+
+
+_PROMPT = [
+    {"$match": {"job.queue": TURNS.queue, "job.due": EXISTS}},
+    {"$limit": PROMPT},
+    {"$project": {"_id": 1}},
+]
+_FOR_A_CLAIM = [joined(CLAIMS, "claim", "claim"), joined(TURNS, "prompt", "study", "study", pipeline=_PROMPT)]
 
 
 def _prospects(db: Database) -> list[Document]:

@@ -14,13 +14,10 @@ from store.jobs import Lease
 from store.research import grading
 from store.research.conditions import item_of, runs, runs_of
 from store.studies import studies
-from store.studies.asks import StoredAsk
 from store.studies.records import WITHOUT_BULK, NewQuestion, Question, Status, Study
 from store.studies.settings import ContextShown
-from store.studies.studies import as_study
-from store.studies.tables import ASKS, QUESTIONS, STAGED, STUDIES, TURNS
-from store.studies.turns import StoredTurn, as_turn
-from store.writes import CHUNK, EXISTS, chunks, insert_new, joined, read, unjournalled
+from store.studies.tables import ASKS, QUESTIONS, STAGED
+from store.writes import CHUNK, EXISTS, chunks, insert_new, read, unjournalled
 
 UNFINISHED = ("running", "capped", "failed")
 MAX_EARLIER_ANSWER = 10_000
@@ -155,21 +152,6 @@ def get(db: Database, question_id: str) -> Question:
 def progress(db: Database, question_id: str) -> Progress:
     found = db[QUESTIONS].find_one({"_id": question_id}, _PROGRESS)
     return read(Progress, found) if found else _DELETED
-
-
-def surroundings(db: Database, ask: StoredAsk) -> tuple[Progress, Study, StoredTurn | None] | None:
-    """An ask's question, its study, and the turn that it waits for, in one read. None if they are deleted."""
-    wanted = {**_PROGRESS, "study": 1, "turn": {"$literal": ask.turn}}
-    stages: list[Document] = [{"$match": {"_id": ask.question}}, {"$project": wanted}]
-    stages += [joined(STUDIES, "study", "study"), joined(TURNS, "turn", "turn")]
-    for found in db[QUESTIONS].aggregate(stages):
-        for study in found["study"]:
-            return (
-                read(Progress, found),
-                as_study(study).under(found.get("condition")),
-                next(map(as_turn, found["turn"]), None),
-            )
-    return None
 
 
 def exist(db: Database, study_id: str) -> bool:

@@ -220,14 +220,14 @@ def skip(db: Database, turn_id: str, participant_id: str, until: datetime = FOR_
     db[TURNS].update_one({"_id": turn_id, "skips": {"$not": as_long}}, update)
 
 
-def answer(db: Database, turn: StoredTurn, given: Answer, count: Count) -> Document | None:
+def answer(db: Database, turn: StoredTurn, given: Answer, count: Count, queue: str) -> bool:
     """Turn a hold into an answer, and apply the count that includes it: the one write by which a submission
-    counts. It makes the turn's job due, and sends no message. None if the turn has changed."""
+    counts. It makes the turn's job due, and sends no message. False if the turn has changed."""
     update = _counted(db, turn, count, len(turn.answers) + 1)
     update["$set"]["answered_by"] = f"{turn.answered_by} {given.participant}"
     update |= {"$pull": {"holds": {"claim": given.claim}}, "$push": {"answers": vars(given)}}
     same = {"holds.claim": given.claim, "version": turn.version, "state": {"$in": WANTED}}
-    return TURNS.make_due(db, turn.id, update, same)
+    return TURNS.make_due(db, turn.id, update, same, queue)
 
 
 def recount(db: Database, turn: StoredTurn, count: Count) -> None:

@@ -77,10 +77,10 @@ def lose_a_wake_that_comes_during_a_run(patch):
 def publish_an_outbox_only_once(patch):
     publish, seen = publishing.publish, set()
 
-    def publish_if_new(db, ask, queue):
+    def publish_if_new(db, ask, answered):
         if (mark := (ask.id, ask.start, len(ask.results or ()), ask.state)) not in seen:
             seen.add(mark)
-            publish(db, ask, queue)
+            publish(db, ask, answered)
 
     patch.setattr(publishing, "publish", publish_if_new)
 

@@ -7,6 +7,7 @@ import pytest
 from service import health
 from service.studies import claims, questions, studies
 from store.studies import asks
+from store.studies.people import PROMPT
 from store.studies.records import NewQuestion
 from store.studies.tables import ASKS, TURNS
 from tests.studies.lab import PARITY_LESSONS, Lab, onion, parity, parity_of, peeling, sum_of, summing
@@ -97,7 +98,7 @@ def test_a_turn_is_born_open_and_its_answer_goes_straight_to_its_ask(context):
     assert tasks(context) == {"questions": 1, "asks": 1}
     claims.submit(context, lab.person("ann"), lab.claim().id, "view #0")
     assert (studies.summary(context, lab.id).open_turns, lab.entry("view #0") is not None) == (0, True)
-    assert tasks(context) == {"asks": 1}
+    assert tasks(context) == {"turns": 1}
     assert lab.claim().transcript[-1] == "a"
     assert not lab.find(TURNS, **{"job.due": {"$exists": True}})
 
@@ -140,7 +141,7 @@ def test_a_crowd_that_outruns_the_workers_leaves_the_humans_queue_to_others(cont
     for lab in [busy] * 10 + [small]:
         claims.submit(context, lab.person("ann"), lab.claim().id, "view #0")
     queues = [queue for _, queue, _ in context.bus.waiting]
-    assert queues == ["humans"] * asks.PROMPT + ["asks"] * (10 - asks.PROMPT) + ["humans"]
+    assert queues == ["humans"] * PROMPT + ["asks"] * (10 - PROMPT) + ["humans"]
 
 
 def test_what_a_person_waits_for_goes_by_its_own_queue_and_is_short(context):

@@ -2,8 +2,7 @@
 
 import logging
 
-from broker_config.queues import Queue
-from store.database import Database
+from store.database import Database, Document
 from store.studies import asks, entries, questions, retractions, steps, turns
 from store.studies.asks import Outbox, StoredAsk
 from store.studies.tables import QUESTIONS, RETRACTIONS, TURNS
@@ -11,9 +10,12 @@ from store.studies.tables import QUESTIONS, RETRACTIONS, TURNS
 log = logging.getLogger(__name__)
 
 
-def publish(db: Database, ask: StoredAsk, queue: str) -> None:
+def publish(db: Database, ask: StoredAsk, answered: Document | None = None) -> None:
+    """`answered` is a turn whose job this slice has done. A retraction of its entry would have woken that."""
     outbox = Outbox(**ask.outbox or {})
     doubtful = steps.add(db, outbox.steps)
+    if answered and TURNS.call_off(db, answered):
+        doubtful.discard(answered["entry"])
     for each in outbox.entries:
         entries.derive(db, **each)
     _report_retracted(db, ask, outbox, sorted(doubtful))
@@ -29,8 +31,6 @@ def publish(db: Database, ask: StoredAsk, queue: str) -> None:
         taken = asks.count_turns(db, ask.question, ask.revision)
         if questions.answer(db, ask.question, ask.revision, outbox.answer, taken):
             log.info("revision %d is answered", ask.revision)
-    elif ask.state == "answered":
-        asks.tell_parent(db, ask, queue if queue == Queue.HUMANS else Queue.ASKS)
 
 
 def _report_retracted(db: Database, ask: StoredAsk, outbox: Outbox, used: list[str]) -> None:

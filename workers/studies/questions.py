@@ -7,7 +7,6 @@ from typing import Any
 from hch.agent import Agent
 from hch.effects import Call
 from hch.expressions import parse_agent
-from hch.values import dump
 from service.context import Context
 from service.studies.openings import opening
 from store.database import Database, Document
@@ -53,7 +52,7 @@ def _root(db: Database, question: Document) -> Document:
     agent: Agent[Any] = parse_agent(question["agent"], question["budget"])
     observation, turn = opening(*questions.as_asked(question), agent.on_messages)
     call = (agent, observation, replace(turn, place=place_of(question.get("condition"))))
-    values.save(db, question["study"], call)
     root = new_ask(db.now(), question["study"], question["_id"], question["revision"], asks.ROOT, Call(*call))
-    root.call = dump(call)
+    root.call = (batch := values.Batch()).dump(call)
+    batch.save(db, question["study"])
     return written(root)

@@ -67,13 +67,16 @@ def _stays(run: Run, waited: StoredTurn, key: str) -> bool:
 def _leave_turn(run: Run, *, is_settled: bool) -> None:
     if run.ask.turn and not is_settled:
         run.slice.outbox.left.append(run.ask.turn)
+    if (left := run.waited) and left.id == run.ask.turn:
+        people = [*left.keepers, *(each.participant for each in left.answers)]
+        run.ask.keepers = people if left.agent == run.ask.agent else None
     run.ask.turn = None
 
 
 def _open(run: Run, turn: StoredTurn, *, is_first: bool) -> None:
     """It is kept for those who have answered for the same agent, since they have read its transcript."""
-    if (last := run.waited) and last.agent == turn.agent:
-        turn.keepers = [*last.keepers, *(each.participant for each in last.answers)]
+    if run.ask.keepers is not None and run.ask.agent == turn.agent:
+        turn.keepers = run.ask.keepers
     elif not (is_first and turn.kind == "commands"):
         turn.keepers = claims.answerers(run.db, turn.question, turn.agent)
     turn.barred = bars.barred(run.db, run.study, turn)

@@ -14,12 +14,12 @@ from hch.effects import Call, Effect
 from hch.history import Transcript
 from hch.messages import MAX_WRITTEN, Message
 from hch.turns import Turn
-from hch.values import dump, fingerprint
+from hch.values import fingerprint
 from service.context import Context
 from store.database import Document
 from store.jobs import Lease
 from store.research.pointers import glimpse
-from store.studies import asks, steps
+from store.studies import asks, steps, values
 from store.studies.asks import Outbox, StoredAsk
 from store.studies.questions import Progress
 from store.studies.records import Source, Study
@@ -52,7 +52,7 @@ class Slice:
     def __init__(self, context: Context, lease: Lease, study: Study, question: Progress) -> None:
         self.context, self.lease, self.study, self.question = context, lease, study, question
         self.outbox = Outbox()
-        self.unsaved: list[object] = []
+        self.values = values.Batch()
         self.turns = self.effects = self.length = 0
         self._began, self._is_cut = context.db.now(), False
 
@@ -70,11 +70,6 @@ class Slice:
             self.effects >= SHORT_SLICE and (self.context.db.now() - self._began).total_seconds() >= seconds
         )
         return is_late or self.length >= share * SLICE_LENGTH
-
-    def dump(self, data: object) -> str:
-        """The JSON of some data, whose values are stored before the slice is recorded."""
-        self.unsaved.append(data)
-        return dump(data)
 
 
 class Run:
@@ -159,7 +154,7 @@ class Run:
         opening, screen = transcript[0][:MAX_SHOWN], transcript[-1][:MAX_SHOWN]
         work.length += ROW_LENGTH + len(opening) + len(screen)
         return StoredTurn(
-            *(turn_id, self.study.id, work.dump(transcript), work.dump(turn.form)),
+            *(turn_id, self.study.id, work.values.dump(transcript), work.values.dump(turn.form)),
             memo=self.study.memo if turn_id == self.turn_id(key, shared=True) else None,
             key=key,
             place=turn.place,

@@ -10,17 +10,21 @@
 """
 
 from collections.abc import Generator, Iterator
+from functools import partial
 
 from broker_config.queues import Queue
 from hch.agent import Acted
 from hch.effects import Ask, Call
 from service.context import Context
-from store.database import Database
+from store.database import Database, Document
 from store.jobs import Lease
-from store.studies import asks, questions, values
+from store.studies import asks, questions, surroundings, values
 from store.studies.asks import LIFECYCLE, StoredAsk
+from store.studies.surroundings import Surroundings
 from store.studies.tables import ASKS, TURNS
+from store.studies.turns import as_turn
 from store.writes import read, written
+from workers import jobs
 from workers.studies import hooks, publishing, routing  # noqa: F401  (routing registers its handlers)
 from workers.studies.run import Run, Slice, Suspend, shown
 
@@ -28,17 +32,32 @@ from workers.studies.run import Run, Slice, Suspend, shown
 def run_ask(context: Context, lease: Lease) -> None:
     db, ask = context.db, read(StoredAsk, lease.document)
     if ask.outbox is not None:
-        publishing.publish(db, ask, lease.queue)
+        _publish(context, lease, ask)
         asks.end_run(lease, again=lease.queue)
-    elif ask.state != "answered" and (found := questions.surroundings(db, ask)):
-        question, study, waited = found
-        if ask.state == "cancelled" or not question.is_at(ask.revision):
+    elif ask.state != "answered" and (found := surroundings.of(db, _id=ask.id)):
+        if ask.state == "cancelled" or not found.question.is_at(ask.revision):
             _wind_up(db, lease, ask)
-        elif study.paused:
+        elif found.study.paused:
             asks.park(lease)
         else:
-            call = Call(*values.load(db, str(ask.call)))
-            _work(Run(Slice(context, lease, study, question), ask, call, waited))
+            _work(context, lease, found)
+
+
+def follow_answer(context: Context, turn_id: str) -> bool:
+    """Most answers settle a turn for one ask, which goes on at once. False if the turn's job is needed."""
+    found = surroundings.of(context.db, turn=turn_id, state="waiting")
+    if not (found and (turn := found.turn) and found.is_credited and TURNS.is_fresh(turn)):
+        return False
+    is_plain = turn["waiters"] == 1 and not turn.get("decided") and found.study.settings.routing == "people"
+    return is_plain and turn["state"] == "settled" and _go_on(context, found, turn["job"]["queue"], turn)
+
+
+def _go_on(context: Context, found: Surroundings, queue: str, answered: Document | None = None) -> bool:
+    """Run an idle ask in this task, with no write until its record. False if it must be woken instead."""
+    lease = ASKS.reserve(context.db, found.ask, queue)
+    if lease and found.question.is_at(found.ask["revision"]) and not found.study.paused:
+        jobs.attempt(context, lease, partial(_work, found=found, answered=answered))
+    return bool(lease and lease.is_taken)
 
 
 def give_up(context: Context, lease: Lease, cause: str) -> None:
@@ -51,8 +70,8 @@ def _wind_up(db: Database, lease: Lease, ask: StoredAsk) -> None:
         lease.renew()
     if ask.turn:
         TURNS.wake(db, ask.turn)
-    if ask.dropped:
-        asks.tell_parent(db, ask, Queue.HUMANS)
+    if ask.dropped and asks.is_last_child(db, ask):
+        ASKS.wake(db, str(ask.parent), queue=Queue.HUMANS)
     if ask.failure:
         _end_failure(db, ask)
 
@@ -62,8 +81,13 @@ def _end_failure(db: Database, ask: StoredAsk) -> None:
         questions.recover(db, ask.question, ask.revision)
 
 
-def _work(run: Run) -> None:
-    db, work, ask, lease = run.db, run.slice, run.ask, run.slice.lease
+def _work(context: Context, lease: Lease, found: Surroundings, answered: Document | None = None) -> None:
+    db, ask, work = (
+        context.db,
+        read(StoredAsk, lease.document),
+        Slice(context, lease, found.study, found.question),
+    )
+    run = Run(work, ask, Call(*values.load(db, str(ask.call))), as_turn(found.turn) if found.turn else None)
     stack = [_advance(run)]
     while stack:  # A list, so that the depth of the tree takes none of Python's stack.
         if child := next(stack[-1], None):
@@ -72,13 +96,23 @@ def _work(run: Run) -> None:
             stack.pop()
     if ask.failure:
         _end_failure(db, ask)
-    stored = values.save(db, ask.study, work.unsaved) + work.length
+    stored = work.values.save(db, ask.study) + work.length
     ask.outbox, ask.failure = vars(work.outbox), None
     if work.turns and not questions.spend(db, ask.question, ask.revision, work.turns, stored):
         lease.commit(again=lease.queue)  # Another task took the last turns, or the revision is over.
     elif asks.record(lease, ask, run.pause.event):
-        publishing.publish(db, ask, lease.queue)
+        _publish(context, lease, ask, answered)
         asks.end_run(lease, run.pause.queue, run.pause.delay)
+
+
+def _publish(context: Context, lease: Lease, ask: StoredAsk, answered: Document | None = None) -> None:
+    """Whoever has just replied may be waiting for the parent's next turn, so that goes on at once too."""
+    db, queue = context.db, Queue.HUMANS if lease.queue == Queue.HUMANS else Queue.ASKS
+    publishing.publish(db, ask, answered)
+    if ask.state == "answered" and asks.is_last_child(db, ask):
+        parent = answered and surroundings.of(db, _id=ask.parent, state="forked")
+        if not (parent and _go_on(context, parent, queue)):
+            ASKS.wake(db, str(ask.parent), queue=queue)
 
 
 def _advance(run: Run) -> Iterator[Run]:
@@ -90,12 +124,12 @@ def _advance(run: Run) -> Iterator[Run]:
             ask.start, run.call, run.effects, results = run.position, outcome, [], []
     except Suspend as pause:
         run.pause, call = pause, run.call
-        ask.call = work.dump((call.agent, call.observation, call.turn))
-        ask.results = [work.dump(each) for each in results]
+        ask.call = work.values.dump((call.agent, call.observation, call.turn))
+        ask.results = [work.values.dump(each) for each in results]
     else:
         run.acted, run.pause.event = outcome, "reply"
-        ask.result, ask.reply, ask.finished = work.dump(outcome), shown(outcome[0]), run.db.now()
-        ask.call = ask.results = ask.trail = ask.signs = ask.content = ask.noted = None
+        ask.result, ask.reply, ask.finished = work.values.dump(outcome), shown(outcome[0]), run.db.now()
+        ask.call = ask.results = ask.trail = ask.signs = ask.content = ask.noted = ask.keepers = None
         work.length += len(ask.reply)
         if not ask.parent:
             work.outbox.answer = str(outcome[0])

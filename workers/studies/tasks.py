@@ -9,7 +9,7 @@ from workers.studies import questions, retraction, running, studies, turns
 handles(STUDIES)(studies.tend_study)
 handles(QUESTIONS, questions.give_up)(questions.tend_question)
 handles(ASKS, running.give_up)(running.run_ask)
-handles(TURNS, questions.give_up)(turns.tend_turn)
+handles(TURNS, questions.give_up, shortcut=running.follow_answer)(turns.tend_turn)
 handles(RETRACTIONS)(retraction.carry_out)
 
 

@@ -10,7 +10,6 @@ from store.crowd import bars
 from store.database import Database
 from store.jobs import Lease
 from store.studies import asks, claims, entries, studies, turns
-from store.studies.tables import TURNS
 from store.studies.turns import StoredTurn
 from workers.studies import hooks
 
@@ -22,8 +21,7 @@ def tend_turn(context: Context, lease: Lease) -> None:
         is_lesson = not turn.basis and not turn.contested
         for listener in hooks.entry_listeners if is_lesson and turn.announced != turn.entry else ():
             listener(context, entries.as_entry(db, turn))
-        queue = asks.queue_after_answer(db, turn.study) if lease.queue == TURNS.queue else lease.queue
-        asks.wake_waiters(db, turn.study, turn.id, queue)
+        asks.wake_waiters(db, turn.study, turn.id, lease.queue)
         turns.mark_announced(lease, turn.entry if is_lesson else None)
     elif turn.state != "gold":
         _open_or_close(db, lease, turn)  # First, since a lower k sees only the turns that are open.
