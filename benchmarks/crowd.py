@@ -14,6 +14,7 @@ from benchmarks.memo_savings import human_turns
 from benchmarks.over_http import Study, Turn, cluster_of, released
 from hch.tasks import instance, oversee
 from tests.support.cluster import RunningCluster
+from tests.support.waiting import wait_for
 
 SPEED_TARGET, OPERATIONS_TARGET, TAIL_TARGET = 2.5, 15, 5
 ROUNDS = 3
@@ -21,7 +22,7 @@ ROUNDS = 3
 
 @dataclass(frozen=True)
 class Rush:
-    """Figures for each turn, from asking the questions to their last answer."""
+    """Figures for each turn, from asking the questions to the last turn. The answers are checked afterwards."""
 
     seconds: float
     operations: float
@@ -37,11 +38,15 @@ def rush(cluster: RunningCluster, count: int) -> Rush:
         return spent | {"operations": sum(counters.values()), "seconds": time.perf_counter()}
 
     study, problems = Study(cluster, memo=False), [instance("permutation", 4, seed) for seed in range(count)]
+    needed = sum(map(human_turns, problems))
     with study.crowd(16, oversee) as turns:
         before = meters()
-        answers = [study.answer(each, every=0.2) for each in study.add(*(each.question for each in problems))]
-        used = {name: (value - before[name]) / len(turns) for name, value in meters().items()}
-    is_exact = answers == [each.answer for each in problems] and len(turns) == sum(map(human_turns, problems))
+        asked = study.add(*(each.question for each in problems))
+        wait_for(lambda: len(turns) >= needed, seconds=900)
+        study.answer(asked[-1])
+        used = {name: (value - before[name]) / needed for name, value in meters().items()}
+        answers = list(map(study.answer, asked))
+    is_exact = answers == [each.answer for each in problems] and len(turns) == needed
     return Rush(used.pop("seconds"), used.pop("operations"), used, is_exact)
 
 

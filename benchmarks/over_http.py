@@ -50,8 +50,8 @@ class Study:
     def question(self, question_id: str) -> dict[str, Any]:
         return self.cluster.api.get(f"/api/questions/{question_id}").json()
 
-    def answer(self, question_id: str, every: float = 0.02) -> str:
-        wait_for(lambda: self.question(question_id)["status"] != "running", seconds=900, every=every)
+    def answer(self, question_id: str) -> str:
+        wait_for(lambda: self.question(question_id)["status"] != "running", seconds=900, every=0.02)
         return self.question(question_id)["answer"]
 
     def teach(self, texts: Sequence[str], policy: Policy) -> None:

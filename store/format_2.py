@@ -14,7 +14,7 @@ from store.writes import ABSENT, CHUNK, EXISTS, chunks
 _OLD_INDEXES = {
     "questions": ["study_1_unstarted_1_created_1_number_1"],
     "asks": ["question_1_parked_1", "question_1_job.queue_1"],
-    "turns": ["study_1_opened_1", "study_1_takers_1_opened_1", "keepers_1_opened_1"],
+    "turns": ["study_1_opened_1", "study_1_takers_1_opened_1", "keepers_1_opened_1", "answers.participant_1"],
     "claims": ["agent_1"],
 }
 

@@ -11,7 +11,7 @@ The state lives in the document's `job` field, so that it changes in the same wr
 A message can come twice, late or early, so a handler decides from the document alone what is left to do.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -147,10 +147,6 @@ class Jobs(Table):
         )
         return Lease(db, self, document) if document else None
 
-    def waiting_queues(self, db: Database) -> list[str]:
-        """The queues in which this kind has outstanding work."""
-        return db[self].distinct("job.queue", {"job.queue": {"$gt": ""}, **_OUTSTANDING})
-
     def resend(self, db: Database, queue: str, *, queue_is_empty: bool, most: int) -> int:
         """Send again for jobs that are due and unclaimed, the longest due first."""
         late: list[Document] = [{"job.due": {"$lte": db.now()}}]
@@ -246,6 +242,18 @@ class Lease:
     def _write(self, update: Update, where: Document | None = None) -> bool:
         ours = {"_id": self.id, "job.holder": self.document["job"]["holder"], **(where or {})}
         return self.db[self.jobs].update_one(ours, update).matched_count == 1
+
+
+def waiting_queues(db: Database, kinds: Sequence[Jobs]) -> list[tuple[str, str]]:
+    """The name of each kind that has outstanding work, with each queue in which it has."""
+
+    def queues(kind: Jobs) -> list[Document]:
+        db[kind]  # Its indexes are made.
+        waiting = {"$match": {"job.queue": {"$gt": ""}, **_OUTSTANDING}}
+        return [waiting, {"$group": {"_id": "$job.queue"}}, {"$set": {"kind": kind.name}}]
+
+    others = [{"$unionWith": {"coll": each.name, "pipeline": queues(each)}} for each in kinds[1:]]
+    return sorted((each["kind"], each["_id"]) for each in db[kinds[0]].aggregate(queues(kinds[0]) + others))
 
 
 def _schedule(db: Database, queue: str, delay: float, due_by: str = "$set") -> Update:

@@ -67,10 +67,11 @@ def offer(context: Context, visit: Visit, among: Among) -> Claim | None:
     if (seconds := study.at(turn.place).settings.lease_seconds) != study.settings.lease_seconds:
         turns.extend(db, turn.id, hold.claim, hold.seen, seconds)
         hold = replace(hold, until=hold.seen + timedelta(seconds=seconds))
-    record = claims.begin(db, turn, hold)
-    if turn.question and bars.apply_in(study):
+    is_barring = bars.apply_in(study)
+    draft = claims.begin(db, turn, hold).draft if is_barring or turn.gold or person in turn.drafted else ""
+    if turn.question and is_barring:
         bars.update(db, visit.study, turn.question)
-    return _as_claim(db, turn, hold, record.draft)
+    return _as_claim(db, turn, hold, draft)
 
 
 def held(db: Database, visit: Visit) -> Claim | None:
@@ -81,7 +82,7 @@ def held(db: Database, visit: Visit) -> Claim | None:
         record = claims.find(db, hold.claim) or claims.begin(db, turn, hold)
         if LIFECYCLE.allows("renew", record.outcome):
             return _as_claim(db, turn, hold, record.draft)
-    _end(db, turn.id, hold)
+    _end(db, turn, hold)
     return None
 
 
@@ -94,7 +95,7 @@ def renew(context: Context, participant_id: str, claim_id: str, draft: str | Non
         raise work.gone()
     hold, draft = replace(hold, until=db.after(seconds)), record.draft if draft is None else draft
     time = {"seconds": record.worked(now), "idle": record.idle + max(0, (now - record.until).total_seconds())}
-    claims.move(db, claim_id, "renew", until=hold.until, draft=draft, **time)
+    claims.move(db, record, "renew", until=hold.until, draft=draft, **time)
     return _as_claim(db, work.turn, hold, draft)
 
 
@@ -130,13 +131,13 @@ def flag(context: Context, participant_id: str, claim_id: str, reason: Flag, not
 def release(context: Context, participant_id: str) -> None:
     """Take back whatever turn a person holds, as when they leave."""
     if (turn := turns.held_by(context.db, participant_id)) and (hold := turn.hold_of(participant_id)):
-        _end(context.db, turn.id, hold)
+        _end(context.db, turn, hold)
 
 
 def expire(context: Context) -> None:
     """Free the turns whose leases have run out."""
-    for turn_id, hold in turns.expired_holds(context.db):
-        _end(context.db, turn_id, hold)
+    for turn, hold in turns.expired_holds(context.db):
+        _end(context.db, turn, hold)
 
 
 @dataclass
@@ -152,7 +153,7 @@ class _Work:
     @classmethod
     def of(cls, db: Database, participant_id: str, claim_id: str) -> "_Work":
         visit = _admit(people.visit(db, participant_id, claim_id))
-        if (record := visit.claim) is None:
+        if (record := visit.claim or _unrecorded(db, visit, claim_id)) is None:
             raise NotFound("You have no such claim.")
         turn = visit.held if visit.held and visit.held.id == record.turn else turns.get(db, record.turn)
         return cls(db, visit.study.at(turn.place), record, turn, visit.queue)
@@ -191,7 +192,7 @@ class _Work:
             check_text("This", command, MAX_COMMAND)
             action = form.check(command)
         except (Mistake, Refused) as mistake:
-            claims.count_mistake(self.db, record.id, record.worked(now))
+            claims.count_mistake(self.db, record, record.worked(now))
             raise Mistaken(str(mistake)) from None
         return Answer(record.id, record.participant, action, _typed(command), now, record.worked(now))
 
@@ -205,7 +206,7 @@ class _Work:
 
     def end(self, event: str, **fields: object) -> None:
         now = self.db.now()
-        claims.move(self.db, self.record.id, event, ended=now, seconds=self.record.worked(now), **fields)
+        claims.move(self.db, self.record, event, ended=now, seconds=self.record.worked(now), **fields)
 
     def gone(self, comfort: str = "") -> Conflict:
         if self.record.outcome in ("answered", "skipped", "flagged"):
@@ -216,6 +217,15 @@ class _Work:
 
     def _held(self) -> Hold | None:
         return next((each for each in self.turn.holds if each.claim == self.record.id), None)
+
+
+def _unrecorded(db: Database, visit: Visit, claim_id: str) -> StoredClaim | None:
+    """A claim that was in hand when the visit was read, or whose answer had only just been stored."""
+    if visit.held and (hold := visit.held.hold_of(visit.person.id)) and hold.claim == claim_id:
+        return claims.new(visit.held, hold)
+    for turn in turns.answered_under(db, visit.person.id, claim_id):
+        settling.credit(db, turn)
+    return people.visit(db, visit.person.id, claim_id).claim
 
 
 def _admit(visit: Visit) -> Visit:
@@ -249,14 +259,14 @@ def _as_claim(db: Database, turn: StoredTurn, hold: Hold, draft: str) -> Claim:
     return Claim(hold.claim, transcript, form, hold.until, seconds_left, draft, tuple(turn.place))
 
 
-def _end(db: Database, turn_id: str, hold: Hold) -> None:
+def _end(db: Database, turn: StoredTurn, hold: Hold) -> None:
     """Somebody whose turn is taken from them has worked until now. One who let it lapse, until last seen."""
-    now = db.now()
+    now, record = db.now(), claims.find(db, hold.claim) or claims.new(turn, hold)
     if hold.until <= now:
-        claims.move(db, hold.claim, "expire", ended=now)
-    elif record := claims.find(db, hold.claim):
-        claims.move(db, hold.claim, "withdraw", ended=now, seconds=record.worked(now))
-    turns.let_go(db, turn_id, hold)
+        claims.move(db, record, "expire", ended=now)
+    else:
+        claims.move(db, record, "withdraw", ended=now, seconds=record.worked(now))
+    turns.let_go(db, turn.id, hold)
 
 
 def _typed(command: str) -> str:

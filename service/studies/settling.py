@@ -28,4 +28,4 @@ def credit(db: Database, turn: StoredTurn) -> None:
     """Bring the claims of a turn's answers up to date. Nobody in a tie has agreed or been outvoted."""
     is_vote = (turn.authors or turn.decided) and len(turn.answers) > 1 and not turn.contested
     agreement = [{"agreed": each.participant in turn.authors} for each in turn.answers] if is_vote else []
-    claims.credit(db, turn.answers, agreement)
+    claims.credit(db, turn, turn.answers, agreement)

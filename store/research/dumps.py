@@ -9,6 +9,7 @@ from store.research.conditions import item_of
 from store.research.lists import IN_ORDER
 from store.research.trees import summary_of
 from store.studies import values
+from store.studies.claims import begin_held
 from store.studies.records import is_on_messages
 from store.studies.tables import ASKS, CLAIMS, QUESTIONS, STEPS, TURNS
 
@@ -53,6 +54,7 @@ def steps(db: Database, study_id: str) -> Iterator[Document]:
 
 def claims(db: Database, study_id: str) -> Iterator[Document]:
     """As they began, each with the transcript that its holder saw."""
+    begin_held(db, study_id)
     order = [("started", 1), ("_id", 1)]
     found = db[CLAIMS].find({"study": study_id}, {"draft": 0}, sort=order, allow_disk_use=True)
     while batch := list(islice(found, BATCH)):

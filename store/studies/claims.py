@@ -1,11 +1,16 @@
-"""The record of each person's time on each turn. It follows the turn's document, which alone decides."""
+"""The record of each person's time on each turn. It follows the turn's document, which alone decides.
+
+A record is stored by its first change, and so at the latest when its hold ends.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
 from pymongo import UpdateOne
+from pymongo.errors import DuplicateKeyError
 
 from store.database import Database, Document
 from store.studies import turns
@@ -58,22 +63,24 @@ class StoredClaim:
         return max(0, (min(now, self.until) - self.started).total_seconds() - self.idle)
 
 
+def new(turn: StoredTurn, hold: Hold) -> StoredClaim:
+    held = (hold.claim, turn.study, hold.participant, turn.id, hold.started, hold.until)
+    return StoredClaim(*held, turn.state == "gold", turn.question, turn.agent, turn.condition)
+
+
 def begin(db: Database, turn: StoredTurn, hold: Hold) -> StoredClaim:
-    """Record a hold. It starts with the person's last draft for the turn."""
-    mine, draft = {"turn": turn.id, "participant": hold.participant}, ""
+    """Store the record of a hold now. It starts with the person's last draft for the turn."""
+    claim, mine = new(turn, hold), {"turn": turn.id, "participant": hold.participant}
     if hold.participant in turn.drafted:
         before = db[CLAIMS].find_one(mine, ["draft"], sort=[("started", -1)], hint=[("turn", 1)])
-        draft = before["draft"] if before else ""
-    claim = StoredClaim(
-        *(hold.claim, turn.study, hold.participant, turn.id, hold.started, hold.until),
-        gold=turn.state == "gold",
-        question=turn.question,
-        agent=turn.agent,
-        condition=turn.condition,
-        draft=draft,
-    )
+        claim = replace(claim, draft=before["draft"] if before else "")
     insert_new(db[CLAIMS], [written(claim)])
     return claim
+
+
+def begin_held(db: Database, study_id: str) -> None:
+    """For a reader who lists the claims in hand too."""
+    insert_new(db[CLAIMS], [written(new(*each)) for each in turns.holding(db, study_id)])
 
 
 def find(db: Database, claim_id: str) -> StoredClaim | None:
@@ -81,9 +88,10 @@ def find(db: Database, claim_id: str) -> StoredClaim | None:
     return read(StoredClaim, found) if found else None
 
 
-def move(db: Database, claim_id: str, event: str, **fields: object) -> None:
-    update = {"$set": {**LIFECYCLE.after(event), **fields}}
-    db[CLAIMS].update_one({"_id": claim_id, **LIFECYCLE.before(event)}, update)
+def move(db: Database, claim: StoredClaim, event: str, **fields: object) -> None:
+    update = _storing(claim, {"$set": {**LIFECYCLE.after(event), **fields}})
+    with suppress(DuplicateKeyError):  # It is stored, with an outcome that this event does not change.
+        db[CLAIMS].update_one({"_id": claim.id, **LIFECYCLE.before(event)}, update, upsert=True)
 
 
 def extend(db: Database, turn_id: str, hold: Hold, seconds: float) -> None:
@@ -93,20 +101,29 @@ def extend(db: Database, turn_id: str, hold: Hold, seconds: float) -> None:
         db[CLAIMS].update_one(same, {"$set": {"until": hold.seen + timedelta(seconds=seconds)}})
 
 
-def count_mistake(db: Database, claim_id: str, seconds: float) -> None:
-    update = {"$inc": {"mistakes": 1}, "$max": {"seconds": seconds}}
-    unjournalled(db, CLAIMS).update_one({"_id": claim_id}, update)
+def count_mistake(db: Database, claim: StoredClaim, seconds: float) -> None:
+    update = _storing(claim, {"$inc": {"mistakes": 1}, "$max": {"seconds": seconds}})
+    unjournalled(db, CLAIMS).update_one({"_id": claim.id}, update, upsert=True)
 
 
-def credit(db: Database, answers: Sequence[Answer], extra: Sequence[Document] = ()) -> None:
-    """Bring the records of some answers up to date, each with its `extra` fields."""
+def credit(db: Database, turn: StoredTurn, answers: Sequence[Answer], extra: Sequence[Document] = ()) -> None:
+    """Bring the records of some of a turn's answers up to date, each with its `extra` fields."""
     updates = []
     for answer, more in zip(answers, extra or [{}] * len(answers), strict=True):
+        began = answer.ended - timedelta(seconds=answer.seconds)
+        claim = new(turn, Hold(answer.claim, answer.participant, began, began, answer.ended))
         fields = {name: value for name, value in vars(answer).items() if name != "claim"}
-        change = {"$set": {**LIFECYCLE.after("answer"), "draft": "", **fields, **more}}
-        updates.append(UpdateOne({"_id": answer.claim}, change))
+        update = _storing(claim, {"$set": {**LIFECYCLE.after("answer"), "draft": "", **fields, **more}})
+        updates.append(UpdateOne({"_id": claim.id}, update, upsert=True))
     if updates:
         db[CLAIMS].bulk_write(updates)
+
+
+def _storing(claim: StoredClaim, update: Document) -> Document:
+    changed = {name for fields in update.values() for name in fields}
+    return update | {
+        "$setOnInsert": {name: each for name, each in written(claim).items() if name not in changed}
+    }
 
 
 def gold_seen(db: Database, participant_id: str) -> set[str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from store.database import Database, Document
+from store.studies.asks import StoredAsk
 from store.studies.questions import Progress
 from store.studies.records import WITHOUT_BULK, Study
 from store.studies.studies import as_study
@@ -19,6 +20,7 @@ class Surroundings:
     study: Study
     turn: Document | None  # The one that it waits for.
     is_credited: bool  # The claims of that turn's answers say so.
+    only_child: StoredAsk | None = None  # Of its fork, if the caller has that at hand.
 
 
 def of(db: Database, **ask: object) -> Surroundings | None:

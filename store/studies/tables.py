@@ -71,7 +71,7 @@ TURNS = Jobs(
     IndexModel("question", partialFilterExpression=_OPEN),
     _where_present("holds.participant", unique=True),
     _where_present("holds.until"),
-    _where_present("answers.participant"),
+    _where_present("answers.participant", "answers.participant", "answers.claim"),
     _where_present("entry"),
     _where_present("settled", "study", "settled"),
     IndexModel(["study", "settled", "contested"], partialFilterExpression={"contested": True}),

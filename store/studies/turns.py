@@ -182,18 +182,27 @@ def held_by(db: Database, participant_id: str) -> StoredTurn | None:
     return next(map(as_turn, db[TURNS].find({"holds.participant": participant_id})), None)
 
 
-def holding(db: Database, study_id: str) -> Iterator[tuple[str, Hold]]:
+def answered_under(db: Database, participant_id: str, claim_id: str) -> Iterator[StoredTurn]:
+    given = {"$elemMatch": {"participant": participant_id, "claim": claim_id}}
+    return map(as_turn, db[TURNS].find({"answers.participant": EXISTS, "answers": given}))
+
+
+def holding(db: Database, study_id: str) -> Iterator[tuple[StoredTurn, Hold]]:
     return _holds(db, {"study": study_id, "holds.until": {"$gt": db.now()}})
 
 
-def expired_holds(db: Database) -> Iterator[tuple[str, Hold]]:
+def expired_holds(db: Database) -> Iterator[tuple[StoredTurn, Hold]]:
     now = db.now()
     return ((turn, hold) for turn, hold in _holds(db, {"holds.until": {"$lte": now}}) if hold.until <= now)
 
 
-def _holds(db: Database, where: Document) -> Iterator[tuple[str, Hold]]:
-    for turn in list(db[TURNS].find(where, ["holds"], hint=[("holds.until", 1)])):
-        yield from ((turn["_id"], Hold(**hold)) for hold in turn["holds"])
+def _holds(db: Database, where: Document) -> Iterator[tuple[StoredTurn, Hold]]:
+    unread = {"transcript": "", "form": ""}
+    for found in list(
+        db[TURNS].find(where, dict.fromkeys([*unread, "opening", "screen"], 0), hint=[("holds.until", 1)])
+    ):
+        turn = as_turn(found | unread)
+        yield from ((turn, hold) for hold in turn.holds)
 
 
 def extend(db: Database, turn_id: str, claim_id: str, seen: datetime, seconds: float) -> bool:

@@ -21,8 +21,8 @@ from store.jobs import Lease
 from store.research.pointers import glimpse
 from store.studies import asks, steps, values
 from store.studies.asks import Outbox, StoredAsk
-from store.studies.questions import Progress
-from store.studies.records import Source, Study
+from store.studies.records import Source
+from store.studies.surroundings import Surroundings
 from store.studies.turns import StoredTurn
 from store.writes import written
 from workers.studies import loops
@@ -49,8 +49,9 @@ class Suspend(Exception):
 class Slice:
     """What one task does: its own ask's run, and those of the children that it can see to itself."""
 
-    def __init__(self, context: Context, lease: Lease, study: Study, question: Progress) -> None:
-        self.context, self.lease, self.study, self.question = context, lease, study, question
+    def __init__(self, context: Context, lease: Lease, found: Surroundings) -> None:
+        self.context, self.lease, self.study, self.question = context, lease, found.study, found.question
+        self.only_child = found.only_child
         self.outbox = Outbox()
         self.values = values.Batch()
         self.turns = self.effects = self.length = 0

@@ -7,9 +7,12 @@
 - A slice writes only values and counts until it is recorded with its outbox, in one write under the lease.
 - Every write that publishes an outbox is safe to repeat, and the outbox stays until all are made. So a worker
   that dies leaves the rest to the next, and one that has lost its lease can only do what was decided.
+- Another job may run an idle ask in its own task, to spare a message and two writes. The record then takes
+  the lease. That job ends only afterwards, and wakes the ask if it could not.
 """
 
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from functools import partial
 
 from broker_config.queues import Queue
@@ -49,15 +52,31 @@ def follow_answer(context: Context, turn_id: str) -> bool:
     if not (found and (turn := found.turn) and found.is_credited and TURNS.is_fresh(turn)):
         return False
     is_plain = turn["waiters"] == 1 and not turn.get("decided") and found.study.settings.routing == "people"
-    return is_plain and turn["state"] == "settled" and _go_on(context, found, turn["job"]["queue"], turn)
+    return is_plain and turn["state"] == "settled" and _run_idle(context, found, turn["job"]["queue"], turn)
 
 
-def _go_on(context: Context, found: Surroundings, queue: str, answered: Document | None = None) -> bool:
-    """Run an idle ask in this task, with no write until its record. False if it must be woken instead."""
+def go_on(context: Context, caller: Lease, ask_id: str, only_child: StoredAsk | None = None) -> None:
+    """Run a new root, or a parent whose one child has replied. After a failed attempt, only wake it."""
+    queue, state = _queue_after(caller), "forked" if only_child else "ready"
+    found = caller.attempt == 1 and surroundings.of(context.db, _id=ask_id, state=state)
+    is_run = (
+        found
+        and not found.study.settings.task_per_ask
+        and _run_idle(context, replace(found, only_child=only_child), queue)
+    )
+    if not is_run:
+        ASKS.wake(context.db, ask_id, queue=queue)
+
+
+def _run_idle(context: Context, found: Surroundings, queue: str, answered: Document | None = None) -> bool:
     lease = ASKS.reserve(context.db, found.ask, queue)
     if lease and found.question.is_at(found.ask["revision"]) and not found.study.paused:
         jobs.attempt(context, lease, partial(_work, found=found, answered=answered))
     return bool(lease and lease.is_taken)
+
+
+def _queue_after(lease: Lease) -> Queue:
+    return Queue.HUMANS if lease.queue == Queue.HUMANS else Queue.ASKS
 
 
 def give_up(context: Context, lease: Lease, cause: str) -> None:
@@ -82,11 +101,8 @@ def _end_failure(db: Database, ask: StoredAsk) -> None:
 
 
 def _work(context: Context, lease: Lease, found: Surroundings, answered: Document | None = None) -> None:
-    db, ask, work = (
-        context.db,
-        read(StoredAsk, lease.document),
-        Slice(context, lease, found.study, found.question),
-    )
+    db, ask = context.db, read(StoredAsk, lease.document)
+    work = Slice(context, lease, found)
     run = Run(work, ask, Call(*values.load(db, str(ask.call))), as_turn(found.turn) if found.turn else None)
     stack = [_advance(run)]
     while stack:  # A list, so that the depth of the tree takes none of Python's stack.
@@ -106,13 +122,13 @@ def _work(context: Context, lease: Lease, found: Surroundings, answered: Documen
 
 
 def _publish(context: Context, lease: Lease, ask: StoredAsk, answered: Document | None = None) -> None:
-    """Whoever has just replied may be waiting for the parent's next turn, so that goes on at once too."""
-    db, queue = context.db, Queue.HUMANS if lease.queue == Queue.HUMANS else Queue.ASKS
-    publishing.publish(db, ask, answered)
-    if ask.state == "answered" and asks.is_last_child(db, ask):
-        parent = answered and surroundings.of(db, _id=ask.parent, state="forked")
-        if not (parent and _go_on(context, parent, queue)):
-            ASKS.wake(db, str(ask.parent), queue=queue)
+    """A person who has just replied may be waiting for the parent's next turn."""
+    publishing.publish(context.db, ask, answered)
+    if ask.state == "answered" and asks.is_last_child(context.db, ask):
+        if answered and ask.alone:
+            go_on(context, lease, str(ask.parent), ask)
+        else:
+            ASKS.wake(context.db, str(ask.parent), queue=_queue_after(lease))
 
 
 def _advance(run: Run) -> Iterator[Run]:
@@ -163,7 +179,12 @@ def _runs_children(work: Slice) -> bool:
 
 def _fork(run: Run, effect: Ask) -> Generator[Run, None, tuple[object, ...]]:
     if run.resumed:
-        found = asks.children(run.db, run.ask.id, run.position)
+        only = run.slice.only_child
+        found = (
+            [(only.state, only.result)]
+            if only and only.fork == run.position
+            else asks.children(run.db, run.ask.id, run.position)
+        )
         outcomes = [(state, result and values.load(run.db, result)) for state, result in found]
     else:
         children = run.children(effect.calls, cancellable=effect.cancellable)

@@ -30,8 +30,8 @@ def _apply(db: Database, lease: Lease, study: Study, changed: set[str]) -> None:
     if "memo" in changed:
         asks.park_waiters(db, study.id)
     if "lease_seconds" in changed:
-        for turn_id, hold in turns.holding(db, study.id):
-            claims.extend(db, turn_id, hold, study.at(turns.get(db, turn_id).place).settings.lease_seconds)
+        for turn, hold in turns.holding(db, study.id):
+            claims.extend(db, turn.id, hold, study.at(turn.place).settings.lease_seconds)
     if "assignment" in changed and bars.apply_in(study):
         for question_id in bars.open_questions(db, study.id):
             bars.update(db, study, question_id)
