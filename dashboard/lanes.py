@@ -25,7 +25,7 @@ class _Lane:
         self.waiting = deque[threading.Event]()
 
     def admit(self) -> None:
-        width = 1 if time.monotonic() < _latest[_NARROW_UNTIL] else WIDTH
+        width = 1 if _is_narrow() else WIDTH
         while self.running < width and self.waiting:
             self.running += 1
             self.waiting.popleft().set()
@@ -36,10 +36,11 @@ _lock = threading.Lock()
 
 
 @contextmanager
-def lane(study_id: str) -> Iterator[None]:
+def lane(study_id: str) -> Iterator[bool]:
     """Requests go in the order of their coming, which a semaphore would not keep.
 
-    Enter only once the request's body is read, so that a slow network holds up nobody else.
+    Enter only once the request's body is read, so that a slow network holds up nobody else. Gives whether
+    this study is a crowd that should give way to another.
     """
     _note(study_id)
     with _lock:
@@ -48,11 +49,15 @@ def lane(study_id: str) -> Iterator[None]:
         ours.admit()
     admitted.wait()
     try:
-        yield
+        yield bool(ours.waiting) and _is_narrow()
     finally:
         with _lock:
             ours.running -= 1
             ours.admit()
+
+
+def _is_narrow() -> bool:
+    return time.monotonic() < _latest[_NARROW_UNTIL]
 
 
 def _note(study_id: str) -> None:

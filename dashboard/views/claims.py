@@ -136,8 +136,8 @@ def claim(query_data: Wish) -> ClaimedTurn | Response:
 @blueprint.doc(responses={422: "The command has a mistake, and the claim is kept", **NOT_YOURS})
 def submit(claim_id: str, json_data: Answer) -> Stored:
     """Answer a turn. Sent again, it counts once."""
-    with lane(current.identity().scope):
-        claims.submit(*_asker(), claim_id, json_data.command)
+    with lane(current.identity().scope) as gives_way:
+        claims.submit(*_asker(), claim_id, json_data.command, gives_way=gives_way)
     return Stored()
 
 

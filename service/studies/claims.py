@@ -10,6 +10,7 @@
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from broker_config.queues import Queue
 from hch.errors import Mistake
 from hch.turns import Form
 from hch.values import fingerprint
@@ -99,7 +100,10 @@ def renew(context: Context, participant_id: str, claim_id: str, draft: str | Non
     return _as_claim(db, work.turn, hold, draft)
 
 
-def submit(context: Context, participant_id: str, claim_id: str, command: str) -> None:
+def submit(
+    context: Context, participant_id: str, claim_id: str, command: str, *, gives_way: bool = False
+) -> None:
+    """An answer that `gives_way` is followed up among the bulk work."""
     for _ in range(_SUBMIT_TRIES):
         work = _Work.of(context.db, participant_id, claim_id)
         if typed := work.typed():
@@ -109,7 +113,7 @@ def submit(context: Context, participant_id: str, claim_id: str, command: str) -
             return
         if not work.hold() and not work.has_changed():
             break
-        if work.hold() and work.answer(command):
+        if work.hold() and work.answer(command, Queue.ASKS if gives_way else work.queue):
             return
     work.end("refuse")
     raise work.gone("Your answer was not used, but your time counts.")
@@ -180,10 +184,8 @@ class _Work:
             )
         return self._held() if self.is_open() else None
 
-    def answer(self, command: str) -> bool:
-        return settling.add_answer(
-            self.db, self.study.settings, self.turn, self._as_answer(command), self.queue
-        )
+    def answer(self, command: str, queue: str) -> bool:
+        return settling.add_answer(self.db, self.study.settings, self.turn, self._as_answer(command), queue)
 
     def _as_answer(self, command: str) -> Answer:
         form: Form = values.load(self.db, self.turn.form)
