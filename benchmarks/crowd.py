@@ -22,7 +22,7 @@ ROUNDS = 3
 
 @dataclass(frozen=True)
 class Rush:
-    """Figures for each turn, from asking the questions to the last turn. The answers are checked afterwards."""
+    """Figures for each turn, from asking the questions to the last turn. Answers are checked afterwards."""
 
     seconds: float
     operations: float

@@ -12,7 +12,8 @@ from broker_config.queues import Queue
 QUIET_SECONDS_AFTER_FAILURE = 1.0
 BrokerFailure = redis.RedisError
 
-_HOW = {"retry": False, "ignore_result": True, "kwargsrepr": ""}  # Celery is slow to make its own reprs.
+# Celery is slow to make its own reprs, and a list in Redis needs no declaring.
+_HOW = {"retry": False, "ignore_result": True, "kwargsrepr": "", "declare": []}
 
 log = logging.getLogger(__name__)
 

@@ -149,10 +149,7 @@ class Jobs(Table):
 
     def resend(self, db: Database, queue: str, *, queue_is_empty: bool, most: int) -> int:
         """Send again for jobs that are due and unclaimed, the longest due first."""
-        late: list[Document] = [{"job.due": {"$lte": db.now()}}]
-        if queue_is_empty:
-            late.append({"job.sent": {"$lte": db.after(-LOST_SECONDS)}})
-        query = {"job.queue": queue, **_OUTSTANDING, **(late[0] if len(late) == 1 else {"$or": late})}
+        query = {"job.queue": queue, **_late(db, queue_is_empty=queue_is_empty)}
         by_resends: dict[int, list[str]] = {}
         for document in db[self].find(query, {"job.resends": 1}, sort=[("job.due", 1)], limit=most):
             by_resends.setdefault(document["job"].get("resends", 0), []).append(document["_id"])
@@ -244,16 +241,21 @@ class Lease:
         return self.db[self.jobs].update_one(ours, update).matched_count == 1
 
 
-def waiting_queues(db: Database, kinds: Sequence[Jobs]) -> list[tuple[str, str]]:
-    """The name of each kind that has outstanding work, with each queue in which it has."""
+def late_queues(db: Database, kinds: Sequence[Jobs]) -> list[tuple[str, str]]:
+    """The name of each kind that may have jobs to `resend`, with each queue in which it may."""
 
     def queues(kind: Jobs) -> list[Document]:
         db[kind]  # Its indexes are made.
-        waiting = {"$match": {"job.queue": {"$gt": ""}, **_OUTSTANDING}}
+        waiting = {"$match": {"job.queue": {"$gt": ""}, **_late(db, queue_is_empty=True)}}
         return [waiting, {"$group": {"_id": "$job.queue"}}, {"$set": {"kind": kind.name}}]
 
     others = [{"$unionWith": {"coll": each.name, "pipeline": queues(each)}} for each in kinds[1:]]
     return sorted((each["kind"], each["_id"]) for each in db[kinds[0]].aggregate(queues(kinds[0]) + others))
+
+
+def _late(db: Database, *, queue_is_empty: bool) -> Document:
+    due, lost = {"job.due": {"$lte": db.now()}}, {"job.sent": {"$lte": db.after(-LOST_SECONDS)}}
+    return {**_OUTSTANDING, **({"$or": [due, lost]} if queue_is_empty else due)}
 
 
 def _schedule(db: Database, queue: str, delay: float, due_by: str = "$set") -> Update:

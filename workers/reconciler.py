@@ -11,7 +11,7 @@ from broker_config.settings import Settings
 from service import logs
 from service.context import Context
 from store.database import StoreAway, StoreFailure
-from store.jobs import TICK_SECONDS, waiting_queues
+from store.jobs import TICK_SECONDS, late_queues
 from store.migrations import read_stamp
 from workers import jobs
 from workers.membership import Membership
@@ -35,7 +35,7 @@ def reconcile(context: Context) -> None:
             log.exception("the sweep %s failed", sweep.__name__)
     depths = {str(queue): depth for queue, depth in context.bus.depths().items()}
     kinds = {name: kind.jobs for name, kind in jobs.kinds().items()}
-    for name, queue in waiting_queues(context.db, list(kinds.values())):
+    for name, queue in late_queues(context.db, list(kinds.values())):
         empty = depths[queue] == 0
         most = MOST_INTO_EMPTY_QUEUE if empty else MOST_INTO_BUSY_QUEUE
         kinds[name].resend(context.db, queue, queue_is_empty=empty, most=most)

@@ -85,7 +85,7 @@ def _copy_id(gold_id: str, participant_id: str) -> str:
 
 def deal(db: Database, study: Study, participant_id: str) -> str | None:
     """Now and then, the id of a person's own copy of a gold turn that they have not seen."""
-    if random.random() >= study.settings.gold_rate:
+    if not study.may_have_gold or random.random() >= study.settings.gold_rate:
         return None
     copies = {_copy_id(each, participant_id): each for each in gold.ids(db, study.id)}
     unseen = sorted(copies.keys() - claims.gold_seen(db, participant_id)) if copies else []

@@ -10,7 +10,7 @@ from store.database import Database, Document
 from store.research.conditions import condition_at, runs_of
 from store.studies.records import Study
 from store.studies.tables import CLAIMS, TURNS
-from store.studies.turns import StoredTurn, as_turn, ids
+from store.studies.turns import BRIEF, StoredTurn, as_turn, ids
 
 
 def apply_in(study: Study) -> bool:
@@ -23,7 +23,8 @@ def barred(db: Database, study: Study, turn: StoredTurn) -> str:
 
 def update(db: Database, study: Study, question_id: str) -> None:
     """Bring up to date the lists of the open turns of a question, in all conditions."""
-    seen, turns = _seen(db, question_id), db[TURNS].find({"question": runs_of(question_id), "state": "open"})
+    seen = _seen(db, question_id)
+    turns = db[TURNS].find({"question": runs_of(question_id), "state": "open"}, BRIEF)
     lists = ((turn, _barred(study, turn, seen)) for turn in map(as_turn, turns))
     if changes := [
         UpdateOne({"_id": t.id}, {"$set": {"barred": new}}) for t, new in lists if new != t.barred

@@ -230,12 +230,6 @@ def _cancel(db: Database, where: Document) -> None:
     TURNS.wake_all(db, {"_id": {"$in": db[ASKS].distinct("turn", cancelled)}}, queue=ASKS.queue)
 
 
-def count_turns(db: Database, question_id: str, revision: int) -> int:
-    tree = {"$match": {"question": question_id, "revision": revision}}
-    total: int = db[ASKS].aggregate([tree, {"$group": {"_id": None, "n": {"$sum": "$turns"}}}]).next()["n"]
-    return total
-
-
 def note_failure(lease: Lease, cause: str) -> bool:
     return lease.renew({"$set": {"failure": ascii(cause)[1:-1][:2000]}})
 

@@ -14,7 +14,7 @@ from store.errors import NotFound
 from store.studies import turns, values
 from store.studies.records import Entry, Study
 from store.studies.tables import TURNS
-from store.studies.turns import LIFECYCLE, StoredTurn, as_turn
+from store.studies.turns import BRIEF, LIFECYCLE, StoredTurn, as_turn
 from store.writes import ABSENT, EXISTS, chunks, insert_new, read
 
 MAX_FALLEN_ACTION = 2000
@@ -41,7 +41,7 @@ def look_up(db: Database, study: Study, turn_id: str) -> StoredTurn | None:
     key = (turn_id, study.created, study.retracted)
     if cached := _cache.get(key):
         return cached
-    for found in db[TURNS].find({"_id": turn_id, "state": "settled"}, {"opening": 0, "screen": 0}):
+    for found in db[TURNS].find({"_id": turn_id, "state": "settled"}, BRIEF):
         _cache.offer(key, turn := as_turn(found), len(turn.action))
         return turn
     return None
@@ -92,11 +92,11 @@ def any_derived(db: Database) -> bool:
 
 def derived_in(db: Database, ask_ids: Sequence[str]) -> Iterator[StoredTurn]:
     for some in chunks(ask_ids):
-        yield from map(as_turn, db[TURNS].find({"basis.ask": {"$in": some}}))
+        yield from map(as_turn, db[TURNS].find({"basis.ask": {"$in": some}}, BRIEF))
 
 
 def answered_by(db: Database, participant_id: str) -> list[StoredTurn]:
-    return list(map(as_turn, db[TURNS].find({"answers.participant": participant_id, "gold": ABSENT})))
+    return list(map(as_turn, db[TURNS].find({"answers.participant": participant_id, "gold": ABSENT}, BRIEF)))
 
 
 def remove(db: Database, turn: StoredTurn, people: Sequence[str], retraction: str, *, falls: bool) -> bool:

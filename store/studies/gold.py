@@ -7,7 +7,7 @@ from hch.voting import Record
 from store.database import Database, Document
 from store.errors import NotFound
 from store.studies.records import GoldTurn
-from store.studies.tables import CLAIMS, GOLD, TURNS
+from store.studies.tables import CLAIMS, GOLD, STUDIES, TURNS
 from store.studies.turns import Answer, StoredTurn, as_turn
 from store.writes import EXISTS, insert_new
 
@@ -15,6 +15,7 @@ from store.writes import EXISTS, insert_new
 def add(db: Database, study_id: str, turns: Sequence[GoldTurn]) -> list[str]:
     """The same turn added again is there once, so an addition that was cut off can be repeated."""
     rows = [{"_id": fingerprint(repr((study_id, each))), "study": study_id, **vars(each)} for each in turns]
+    db[STUDIES].update_one({"_id": study_id}, {"$set": {"may_have_gold": True}})
     insert_new(db[GOLD], rows)
     return [row["_id"] for row in rows]
 

@@ -16,8 +16,8 @@ from store.research.conditions import item_of, runs, runs_of
 from store.studies import studies
 from store.studies.records import WITHOUT_BULK, NewQuestion, Question, Status, Study
 from store.studies.settings import ContextShown
-from store.studies.tables import ASKS, QUESTIONS, STAGED
-from store.writes import CHUNK, EXISTS, chunks, insert_new, read, unjournalled
+from store.studies.tables import ASKS, QUESTIONS, STAGED, STUDIES
+from store.writes import CHUNK, EXISTS, chunks, insert_new, joined, read, unjournalled
 
 UNFINISHED = ("running", "capped", "failed")
 MAX_EARLIER_ANSWER = 10_000
@@ -109,7 +109,8 @@ def add(db: Database, rows: Sequence[Document]) -> list[str]:
         insert_new(db[STAGED], rows)
         studies.accept_batch(db, rows[0]["study"], rows[0]["batch"])
         for _ in unstage(db, rows[0]["batch"]):
-            pass  # The study's job would do it too, but the caller expects to find them at once.
+            pass  # The study's job would do it later, but the caller expects to find them at once.
+        STUDIES.wake(db, rows[0]["study"])
     else:
         QUESTIONS.add(db, rows)
     return ids(rows)
@@ -174,12 +175,16 @@ def spend(db: Database, question_id: str, revision: int, turns: int, stored: int
     )
 
 
-def answer(db: Database, question_id: str, revision: int, text: str, turns: int) -> bool:
-    if (found := db[QUESTIONS].find_one({"_id": question_id}, WITHOUT_BULK)) is None:
+def answer(db: Database, question_id: str, revision: int, text: str) -> bool:
+    """Its count of turns becomes exact."""
+    total = [{"$match": {"revision": revision}}, {"$group": {"_id": None, "turns": {"$sum": "$turns"}}}]
+    stages: list[Document] = [{"$match": {"_id": question_id}}, {"$project": WITHOUT_BULK}]
+    stages += [joined(STUDIES, "in", "study"), joined(ASKS, "tree", "_id", "question", pipeline=total)]
+    if (found := next((each for each in db[QUESTIONS].aggregate(stages) if each["in"]), None)) is None:
         return False
-    question = read(Question, found)
+    question, turns = read(Question, found), sum(each["turns"] for each in found["tree"])
     text = unescape(text) if question.literal and question.on_messages else text
-    verdict = grading.by_rule(studies.get(db, question.study).settings, replace(question, answer=text))
+    verdict = grading.by_rule(studies.as_study(found["in"][0]).settings, replace(question, answer=text))
     fields = {"answer": text, **vars(verdict), "reason": None, "turns": turns, "finished": db.now()}
     return _move(db, question_id, UNFINISHED, "answered", fields, {"revision": revision})
 

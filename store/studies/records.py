@@ -31,6 +31,7 @@ class Study:
     memo: int
     retracted: int = 0
     condition: str | None = None
+    may_have_gold: bool = True
 
     def under(self, condition: str | None) -> "Study":
         """The study with the settings of one of its conditions."""

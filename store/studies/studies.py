@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from store.database import Database, Document
 from store.errors import NotFound
-from store.jobs import Lease, Update
+from store.jobs import LOST_SECONDS, Lease, Update
 from store.studies.records import Study
 from store.studies.settings import StudySettings, validated
 from store.studies.tables import STUDIES
@@ -15,7 +15,7 @@ DEFAULT = "default"
 
 def create(db: Database, study_id: str, settings: StudySettings) -> Study:
     fields = {"settings": settings.model_dump(mode="json"), "created": db.now(), "paused": False, "memo": 0}
-    insert_new(db[STUDIES], [{"_id": study_id, **fields}])
+    insert_new(db[STUDIES], [{"_id": study_id, **fields, "may_have_gold": False}])
     return get(db, study_id)
 
 
@@ -71,7 +71,7 @@ def count_retraction(db: Database, study_id: str) -> None:
 
 def accept_batch(db: Database, study_id: str, batch: str) -> None:
     """The one write after which all of a staged batch of questions will be asked."""
-    _update(db, study_id, {"$push": {"batches": batch}})
+    STUDIES.wake(db, study_id, {"$push": {"batches": batch}}, delay=LOST_SECONDS)
 
 
 def _update(db: Database, study_id: str, update: Update) -> Study:

@@ -8,32 +8,64 @@ from store.studies.questions import Progress
 from store.studies.records import WITHOUT_BULK, Study
 from store.studies.studies import as_study
 from store.studies.tables import ASKS, CLAIMS, QUESTIONS, STUDIES, TURNS
+from store.studies.turns import BRIEF
 from store.writes import joined, read
+
+_JOINS = [
+    joined(ASKS, "parent", "ask.parent"),
+    joined(QUESTIONS, "question", "ask.question"),
+    joined(STUDIES, "study", "ask.study"),
+    joined(TURNS, "turn", "ask.turn"),
+    joined(CLAIMS, "claims", "turn.answers.claim"),
+    {"$unset": ["ask.outbox", "parent.outbox", *(f"question.{name}" for name in ("text", *WITHOUT_BULK))]},
+    {"$unset": [f"turn.{name}" for name in BRIEF]},
+    {"$set": {"claims": "$claims.outcome"}},
+]
 
 
 @dataclass(frozen=True)
 class Surroundings:
-    """The ask is read first, so whatever changes the rest afterwards and wakes it is seen as a wake."""
+    """The asks are read first, so whatever changes the rest afterwards and wakes one is seen as a wake."""
 
     ask: Document
     question: Progress
     study: Study
-    turn: Document | None  # The one that it waits for.
-    is_credited: bool  # The claims of that turn's answers say so.
+    parent: Document | None = None
+    turn: Document | None = None  # The one that it waits for.
+    credited: int = 0  # How many of that turn's answers their claims know of.
     only_child: StoredAsk | None = None  # Of its fork, if the caller has that at hand.
+
+    def is_only_news(self) -> bool:
+        """Whether an answer has settled the turn, and nothing remains of its job but to tell this ask."""
+        if not (turn := self.turn) or turn["state"] != "settled" or not TURNS.is_fresh(turn):
+            return False
+        is_as_answered = turn.get("answer_version") == turn["version"] and self.credited == len(
+            turn["answers"]
+        )
+        return is_as_answered and turn["waiters"] == 1 and self.study.settings.routing == "people"
+
+    def above(self, child: StoredAsk) -> "Surroundings | None":
+        """Those of the parent, if it waits for this ask alone and need not have a task of its own."""
+        if (
+            self.parent
+            and self.parent["state"] == "forked"
+            and child.alone
+            and not self.study.settings.task_per_ask
+        ):
+            return Surroundings(self.parent, self.question, self.study, only_child=child)
+        return None
 
 
 def of(db: Database, **ask: object) -> Surroundings | None:
     """For an ask with these fields. None if there is none, or its question or its study is deleted."""
-    stages: list[Document] = [{"$match": ask}, {"$limit": 1}, {"$project": {"ask": "$$ROOT"}}]
-    stages += [joined(QUESTIONS, "question", "ask.question"), joined(STUDIES, "study", "ask.study")]
-    stages += [joined(TURNS, "turn", "ask.turn"), joined(CLAIMS, "claims", "turn.answers.claim")]
-    stages += [{"$unset": [f"question.{name}" for name in ("text", *WITHOUT_BULK)]}]
-    stages += [{"$set": {"claims": "$claims.outcome"}}]
-    for found in db[ASKS].aggregate(stages):
+    for found in db[ASKS].aggregate(
+        [{"$match": ask}, {"$limit": 1}, {"$project": {"ask": "$$ROOT"}}, *_JOINS]
+    ):
         if found["question"] and found["study"]:
-            question, turn = read(Progress, found["question"][0]), next(iter(found["turn"]), None)
-            is_credited = bool(turn and found["claims"].count("answered") == len(turn["answers"]))
+            question = read(Progress, found["question"][0])
             study = as_study(found["study"][0]).under(question.condition)
-            return Surroundings(found["ask"], question, study, turn, is_credited)
+            parent, turn = (next(iter(found[each]), None) for each in ("parent", "turn"))
+            return Surroundings(
+                found["ask"], question, study, parent, turn, found["claims"].count("answered")
+            )
     return None

@@ -32,6 +32,8 @@ LIFECYCLE = Lifecycle[State](
 WANTED: Sequence[State] = ("open", "gold")
 FOR_GOOD = datetime(9999, 1, 1, tzinfo=UTC)
 IN_ORDER = [("rank", 1), ("opened", 1)]
+BRIEF = dict.fromkeys(["transcript", "form", "opening", "screen"], 0)
+"""What to leave out of a turn that nobody is going to see."""
 
 
 @dataclass(frozen=True)
@@ -72,8 +74,8 @@ class StoredTurn:
 
     id: str
     study: str
-    transcript: str
-    form: str
+    transcript: str = ""
+    form: str = ""
     state: State = "open"
     memo: int | None = None  # The study's number, if other asks may share it.
     key: str = ""
@@ -97,6 +99,7 @@ class StoredTurn:
     extra: int = 0
     earlier: Sequence[str] = ()  # The claims whose answers were left when its entry last fell.
     version: int = 0
+    answer_version: int | None = None  # The one that the last answer made.
     keepers: list[str] = field(default_factory=list)  # Those who have answered for the same agent.
     skips: list[Document] = field(default_factory=list)
     drafted: list[str] = field(default_factory=list)  # Those who let go of it, and may have left a draft.
@@ -197,11 +200,7 @@ def expired_holds(db: Database) -> Iterator[tuple[StoredTurn, Hold]]:
 
 
 def _holds(db: Database, where: Document) -> Iterator[tuple[StoredTurn, Hold]]:
-    unread = {"transcript": "", "form": ""}
-    for found in list(
-        db[TURNS].find(where, dict.fromkeys([*unread, "opening", "screen"], 0), hint=[("holds.until", 1)])
-    ):
-        turn = as_turn(found | unread)
+    for turn in list(map(as_turn, db[TURNS].find(where, BRIEF, hint=[("holds.until", 1)]))):
         yield from ((turn, hold) for hold in turn.holds)
 
 
@@ -234,6 +233,7 @@ def answer(db: Database, turn: StoredTurn, given: Answer, count: Count, queue: s
     counts. It makes the turn's job due, and sends no message. False if the turn has changed."""
     update = _counted(db, turn, count, len(turn.answers) + 1)
     update["$set"]["answered_by"] = f"{turn.answered_by} {given.participant}"
+    update["$set"]["answer_version"] = turn.version + 1
     update |= {"$pull": {"holds": {"claim": given.claim}}, "$push": {"answers": vars(given)}}
     same = {"holds.claim": given.claim, "version": turn.version, "state": {"$in": WANTED}}
     return TURNS.make_due(db, turn.id, update, same, queue)

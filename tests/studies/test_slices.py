@@ -51,7 +51,7 @@ def tree(lab, question):
 def test_children_that_the_memo_answers_are_finished_in_their_parents_task(context):
     lab = taught(context)
     [question] = add(lab, parity_of(1, 0, 1, 1))
-    assert tasks(context) == {"questions": 1}
+    assert tasks(context) == {"questions": 1, "asks": 1}
     assert (lab.question(question).answer, len(lab.find(ASKS, question=question))) == ("odd", 7)
     assert lab.sources(question) == {"memo": 17}
 
@@ -95,7 +95,7 @@ def test_a_slice_ends_before_its_outbox_outgrows_a_document(context):
 def test_a_turn_is_born_open_and_its_answer_goes_straight_to_its_ask(context):
     lab = Lab(context)
     add(lab, "Open (a)")
-    assert tasks(context) == {"questions": 1}
+    assert tasks(context) == {"questions": 1, "asks": 1}
     claims.submit(context, lab.person("ann"), lab.claim().id, "view #0")
     assert (studies.summary(context, lab.id).open_turns, lab.entry("view #0") is not None) == (0, True)
     assert tasks(context) == {"turns": 1}

@@ -27,10 +27,8 @@ def publish(db: Database, ask: StoredAsk, answered: Document | None = None) -> N
         asks.call_for_release(db, ask.study)
     if ask.capped or any("capped" in row for row in outbox.asks):
         QUESTIONS.wake(db, ask.question)
-    if outbox.answer is not None:
-        taken = asks.count_turns(db, ask.question, ask.revision)
-        if questions.answer(db, ask.question, ask.revision, outbox.answer, taken):
-            log.info("revision %d is answered", ask.revision)
+    if outbox.answer is not None and questions.answer(db, ask.question, ask.revision, outbox.answer):
+        log.info("revision %d is answered", ask.revision)
 
 
 def _report_retracted(db: Database, ask: StoredAsk, outbox: Outbox, used: list[str]) -> None:

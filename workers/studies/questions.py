@@ -14,8 +14,8 @@ from store.jobs import Lease
 from store.research.conditions import place_of
 from store.studies import asks, questions, values
 from store.studies.questions import Progress
+from store.studies.tables import ASKS
 from store.writes import read, written
-from workers.studies import running
 from workers.studies.run import new_ask
 
 log = logging.getLogger(__name__)
@@ -31,9 +31,8 @@ def tend_question(context: Context, lease: Lease) -> None:
     if question.get("begun") != revision:
         if revision > 1:
             asks.cancel_revisions(db, lease.id, up_to=revision - 1)
-        asks.add(db, [root := _root(db, question)])
+        ASKS.add(db, [_root(db, question)], lease.queue)
         log.info("revision %d has begun", revision)
-        running.go_on(context, lease, root["_id"])
     if question["turns"] and asks.any_capped(db, lease.id, revision):
         if read(Progress, question).turns_left > 0:
             asks.lift_cap(db, study_id, lease.id)

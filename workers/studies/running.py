@@ -12,7 +12,6 @@
 """
 
 from collections.abc import Generator, Iterator
-from dataclasses import replace
 from functools import partial
 
 from broker_config.queues import Queue
@@ -49,23 +48,9 @@ def run_ask(context: Context, lease: Lease) -> None:
 def follow_answer(context: Context, turn_id: str) -> bool:
     """Most answers settle a turn for one ask, which goes on at once. False if the turn's job is needed."""
     found = surroundings.of(context.db, turn=turn_id, state="waiting")
-    if not (found and (turn := found.turn) and found.is_credited and TURNS.is_fresh(turn)):
-        return False
-    is_plain = turn["waiters"] == 1 and not turn.get("decided") and found.study.settings.routing == "people"
-    return is_plain and turn["state"] == "settled" and _run_idle(context, found, turn["job"]["queue"], turn)
-
-
-def go_on(context: Context, caller: Lease, ask_id: str, only_child: StoredAsk | None = None) -> None:
-    """Run a new root, or a parent whose one child has replied. After a failed attempt, only wake it."""
-    queue, state = _queue_after(caller), "forked" if only_child else "ready"
-    found = caller.attempt == 1 and surroundings.of(context.db, _id=ask_id, state=state)
-    is_run = (
-        found
-        and not found.study.settings.task_per_ask
-        and _run_idle(context, replace(found, only_child=only_child), queue)
-    )
-    if not is_run:
-        ASKS.wake(context.db, ask_id, queue=queue)
+    if found and (turn := found.turn) and found.is_only_news():
+        return _run_idle(context, found, turn["job"]["queue"], turn)
+    return False
 
 
 def _run_idle(context: Context, found: Surroundings, queue: str, answered: Document | None = None) -> bool:
@@ -73,10 +58,6 @@ def _run_idle(context: Context, found: Surroundings, queue: str, answered: Docum
     if lease and found.question.is_at(found.ask["revision"]) and not found.study.paused:
         jobs.attempt(context, lease, partial(_work, found=found, answered=answered))
     return bool(lease and lease.is_taken)
-
-
-def _queue_after(lease: Lease) -> Queue:
-    return Queue.HUMANS if lease.queue == Queue.HUMANS else Queue.ASKS
 
 
 def give_up(context: Context, lease: Lease, cause: str) -> None:
@@ -117,18 +98,23 @@ def _work(context: Context, lease: Lease, found: Surroundings, answered: Documen
     if work.turns and not questions.spend(db, ask.question, ask.revision, work.turns, stored):
         lease.commit(again=lease.queue)  # Another task took the last turns, or the revision is over.
     elif asks.record(lease, ask, run.pause.event):
-        _publish(context, lease, ask, answered)
+        _publish(context, lease, ask, answered, found.above(ask) if answered else None)
         asks.end_run(lease, run.pause.queue, run.pause.delay)
 
 
-def _publish(context: Context, lease: Lease, ask: StoredAsk, answered: Document | None = None) -> None:
+def _publish(
+    context: Context,
+    lease: Lease,
+    ask: StoredAsk,
+    answered: Document | None = None,
+    above: Surroundings | None = None,
+) -> None:
     """A person who has just replied may be waiting for the parent's next turn."""
     publishing.publish(context.db, ask, answered)
     if ask.state == "answered" and asks.is_last_child(context.db, ask):
-        if answered and ask.alone:
-            go_on(context, lease, str(ask.parent), ask)
-        else:
-            ASKS.wake(context.db, str(ask.parent), queue=_queue_after(lease))
+        queue = Queue.HUMANS if lease.queue == Queue.HUMANS else Queue.ASKS
+        if not (above and _run_idle(context, above, queue)):
+            ASKS.wake(context.db, str(ask.parent), queue=queue)
 
 
 def _advance(run: Run) -> Iterator[Run]:
