@@ -66,6 +66,25 @@ def test_requests_go_in_the_order_of_their_coming(monkeypatch):
     assert served == [0, 1, 2, 3, 4]
 
 
+@pytest.mark.parametrize(("other", "expected"), [("small", [True, False]), ("large", [False, False])])
+def test_it_gives_way_only_with_a_queue_behind_it_and_another_study_at_work(monkeypatch, other, expected):
+    monkeypatch.setattr(lanes, "WIDTH", 1)
+    told = []
+
+    def request():
+        with lanes.lane("large") as gives_way:
+            told.append(gives_way)
+
+    with lanes.lane(other):
+        pass
+    with lanes.lane("large"):
+        for _ in range(2):
+            threading.Thread(target=request, daemon=True).start()
+        wait_for(lambda: len(lanes._lanes["large"].waiting) == 2)
+    wait_for(lambda: len(told) == 2)
+    assert told == expected
+
+
 def test_a_request_that_fails_leaves_the_lane():
     for _ in range(2 * lanes.WIDTH):
         with pytest.raises(KeyError), lanes.lane("large"):

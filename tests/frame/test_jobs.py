@@ -134,3 +134,27 @@ def test_only_the_store_writes_mongo_operators():
     ]
     assert len(sources) > 100
     assert [path.name for path in sources if operator.search(path.read_text())] == []
+
+
+def test_a_reserved_lease_is_taken_by_its_first_write_and_lapses_like_any_other(context, handle):
+    handle(count)
+    assert CHORES.reserve(context.db, context.db[CHORES].find_one("x"), Queue.ASKS) is None
+    deliver(context)
+    idle = context.db[CHORES].find_one("x")
+    first, second = (CHORES.reserve(context.db, idle, Queue.ASKS) for _ in range(2))
+    assert [first.renew(COUNT), second.renew(COUNT), second.commit(COUNT)] == [True, False, False]
+    assert CHORES.claim(context.db, "x") is None
+    pass_time(context, 21)
+    assert (runs(context), first.commit(COUNT)) == (3, False)
+
+
+@pytest.mark.parametrize("has_run", [False, True])
+def test_a_reserved_lease_is_lost_to_a_wake(context, handle, has_run):
+    handle(count)
+    deliver(context)
+    reserved = CHORES.reserve(context.db, context.db[CHORES].find_one("x"), Queue.ASKS)
+    CHORES.wake(context.db, "x")
+    deliver(context, most=has_run)
+    assert not reserved.renew(COUNT) and not reserved.is_taken
+    deliver(context)
+    assert runs(context) == 2

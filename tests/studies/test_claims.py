@@ -4,6 +4,7 @@ import pytest
 
 from service.studies import claims, people, questions, retraction
 from store.errors import Conflict, Forbidden, NotFound, Refused
+from store.research import dumps, lists
 from store.studies.tables import CLAIMS, TURNS
 from tests.studies.lab import Lab
 from tests.support.ledger import pass_time
@@ -52,6 +53,19 @@ def test_an_answer_sent_again_counts_once_and_cannot_be_changed(lab):
     with pytest.raises(Conflict, match="that answer stands"):
         lab.submit("ann", claim, "reply a dog")
     assert (lab.question(lab.asked).answer, figures(lab).answered) == ("a cat", 1)
+
+
+@pytest.mark.parametrize("reader", ["export", "person's page"])
+def test_a_claim_is_listed_while_it_is_in_hand_and_once_after_its_answer(lab, reader):
+    def listed():
+        if reader == "export":
+            return [each["outcome"] for each in dumps.claims(lab.context.db, lab.id)]
+        return [each.outcome for each in lists.turns_of(lab.context.db, lab.person("ann")).items]
+
+    claim = lab.claim()
+    assert listed() == ["held"]
+    lab.submit("ann", claim, "reply a cat")
+    assert listed() == ["answered"]
 
 
 def test_nobody_can_use_the_claim_of_another(lab):
