@@ -121,7 +121,7 @@ def test_a_participant_who_cannot_be_made(context, client, body, status, cause):
 
 
 def test_what_could_not_be_stored_is_not_acknowledged(lab, newcomer, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise StoreAway("connection refused")
 
     question_id = lab.ask("are you there?")
