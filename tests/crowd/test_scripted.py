@@ -24,8 +24,8 @@ from tests.support.waiting import wait_for
 def test_an_answer_that_is_sent_again_is_acknowledged_once(context, lab, site, monkeypatch):
     submit, calls = claims.submit, itertools.count()
 
-    def store_and_then_fail(*arguments):
-        submit(*arguments)
+    def store_and_then_fail(*arguments, **options):
+        submit(*arguments, **options)
         if next(calls) % 2 == 0:
             raise StoreAway("connection closed")
 
