@@ -63,6 +63,8 @@ class StoredAsk:
     trail: list[str] | None = None  # These three are for `workers.studies.loops`.
     signs: list[str] | None = None
     content: str | None = None
+    forks: int | None = None  # How many it has made.
+    line: str | None = None  # Like `path`, but by the count of forks, which a memo hit does not shift.
 
     turn: str | None = None  # The one that it waits for, and the agent whose turn that is.
     agent: str | None = None
@@ -198,9 +200,9 @@ def drop(db: Database, wanted: str) -> bool:
 
 
 def dropped(db: Database, question_id: str) -> set[tuple[str, str]]:
-    """The path and text of each, in any revision."""
-    found = db[ASKS].find({"question": question_id, "dropped": True}, ["path", "text"])
-    return {(each["path"], each["text"]) for each in found}
+    """The text of each, in any revision, with its path and with its line."""
+    found = db[ASKS].find({"question": question_id, "dropped": True}, ["path", "line", "text"])
+    return {(each[name], each["text"]) for each in found for name in ("path", "line") if name in each}
 
 
 def cancel_revisions(db: Database, question_id: str, up_to: int) -> None:

@@ -108,8 +108,9 @@ def test_a_running_question_drops_the_work_that_a_wrong_action_made(context):
     assert (lab.question(question).answer, lab.claim()) == ("simple", None)
 
 
-def test_a_cancelled_sub_question_stays_cancelled_in_the_next_revision(context):
-    lab = Lab(context)
+@pytest.mark.parametrize("settings", [{}, {"memo": False}, {"agent": "HCH(Memoizer(Human))"}], ids=str)
+def test_a_cancelled_sub_question_stays_cancelled_in_the_next_revision(context, settings):
+    lab = Lab(context, **settings)
     lab.ask("Top")
     lab.answer("ask left\nask right")
     questions.cancel_ask(context, lab.find(ASKS, text="@: left")[0]["_id"])

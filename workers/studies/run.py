@@ -176,11 +176,13 @@ class Run:
     def children(self, calls: Sequence[Call], *, cancellable: bool) -> list["Run"]:
         ask, fork, runs = self.ask, self.position, []
         trail, ask.signs = loops.trail_below(ask.trail or [], ask.signs or []), None
+        ask.forks = (ask.forks or 0) + 1
         for index, call in enumerate(calls):
             path = fingerprint(f"{ask.path} {fork} {index}")
             child = new_ask(self.db.now(), ask.study, ask.question, ask.revision, path, call)
             child.parent, child.fork, child.index, child.depth = ask.id, fork, index, ask.depth + 1
             child.alone, child.cancellable, child.trail = len(calls) == 1, cancellable, trail
+            child.line = fingerprint(f"{ask.line or ask.path} fork {ask.forks} {index}")
             self.slice.length += ROW_LENGTH + len(child.text)
             runs.append(Run(self.slice, child, call))
         return runs

@@ -131,7 +131,8 @@ def _advance(run: Run) -> Iterator[Run]:
     else:
         run.acted, run.pause.event = outcome, "reply"
         ask.result, ask.reply, ask.finished = work.values.dump(outcome), shown(outcome[0]), run.db.now()
-        ask.call = ask.results = ask.trail = ask.signs = ask.content = ask.noted = ask.keepers = None
+        ask.call = ask.results = ask.trail = ask.signs = ask.content = None
+        ask.noted = ask.keepers = ask.forks = ask.line = None
         work.length += len(ask.reply)
         if not ask.parent:
             work.outbox.answer = str(outcome[0])
@@ -176,7 +177,7 @@ def _fork(run: Run, effect: Ask) -> Generator[Run, None, tuple[object, ...]]:
         children = run.children(effect.calls, cancellable=effect.cancellable)
         dropped = asks.dropped(run.db, run.ask.question) if run.ask.revision > 1 else ()
         for child in children:
-            if (child.ask.path, child.ask.text) in dropped:
+            if any((place, child.ask.text) in dropped for place in (child.ask.path, child.ask.line)):
                 child.ask.state, child.ask.dropped = LIFECYCLE.target("cancel"), True
             else:
                 before = run.slice.effects
