@@ -4,8 +4,9 @@ import re
 from collections import Counter
 
 from hch import HCH, StatelessAgent, parse_message
+from store.studies import values
 from store.studies.tables import ASKS, CLAIMS, RETRACTIONS, TURNS
-from tests.simulation.study import JOBS, LEVELS, LIE
+from tests.simulation.study import JOBS, LEVELS, LIAR, LIE
 from tests.studies.lab import sum_of, summing
 
 PRESENT = {"$exists": True}
@@ -51,7 +52,10 @@ def no_turn_has_too_many_answers_or_a_lie(study):
         assert sorted(set(people)) == sorted(people)
         assert turn["answered_by"].split() == [each["participant"] for each in turn["answers"]]
         assert len(people) == turn["takers"] + turn["extra"]
-        assert turn.get("action") != LIE, "the memo keeps a retracted action"
+        assert study.ids.get(LIAR) not in turn["answered_by"].split(), "a turn keeps a retracted answer"
+        if turn.get("action") == LIE:  # With the other half cancelled, a lie's honest sum is the lie.
+            transcript = values.load(study.context.db, turn["transcript"])
+            assert summing(tuple(transcript)) == LIE, "the memo keeps a retracted action"
         assert "basis" not in turn or not re.fullmatch("[0-9]{2,}", turn["action"]), (
             "it keeps what a lie led to"
         )
