@@ -3,8 +3,8 @@
 A browser is given no token. For each sign-in it gets a key, which is filed beside the tokens and ends with
 them, or sooner by signing out.
 
-A process remembers a participant for the rest of the current second, since theirs are most of the requests.
-Whatever ends a participant's token or key waits that second out, so none works once it has returned.
+Most requests are participants'. So once a second a process reads together the rows of all who have lately
+asked. Whatever ends a participant's token or key waits that second out, so none works once it has returned.
 """
 
 import functools
@@ -25,11 +25,13 @@ TOKENS = Table("tokens", IndexModel(["role", "subject"]), IndexModel("expires", 
 SIGNED_IN_DAYS = 90
 MAX_BROWSERS = 100  # For one person. A further sign-in ends their oldest.
 REMEMBERED_SECONDS = 1.0
+LATELY_SECONDS = 10
 
 _BYTES = 24
 _KEY = "key:"  # Starts the id of a browser's key, so that no key passes for a token.
 _IS_KEY = {"_id": {"$regex": f"^{_KEY}"}}
 _IS_TOKEN = {"$nor": [_IS_KEY]}
+_last_asked: dict[str, float] = {}
 
 
 class Role(StrEnum):
@@ -86,7 +88,7 @@ def sign_in(db: Database, token: str, configured: str = "") -> str | None:
 
 
 def signed_in(db: Database, keys: Sequence[str], configured: str = "") -> dict[str, Identity]:
-    """Whom each key stands for, of those that still work. It takes one read at most."""
+    """Whom each key stands for, of those that still work. They are read together."""
     found = _find(db, *map(_key_id, keys)) if keys else {}
     rows = {key: found[_key_id(key)] for key in keys if _key_id(key) in found}
     return {
@@ -135,15 +137,23 @@ def _end(db: Database, which: Document) -> int:
 
 def _find(db: Database, *ids: str) -> dict[str, Document]:
     remembered = _memory(db, time.monotonic() // REMEMBERED_SECONDS)
-    rows = remembered.get(ids) or list(db[TOKENS].find({"_id": {"$in": ids}}))
-    if rows and all(row["role"] == Role.PARTICIPANT for row in rows):
-        remembered[ids] = rows
+    rows = [remembered[each] for each in ids] if remembered.keys() >= set(ids) else _read(db, ids)
+    for row in rows:
+        if row["role"] == Role.PARTICIPANT:
+            remembered[row["_id"]], _last_asked[row["_id"]] = row, time.monotonic()
     return {row["_id"]: row for row in rows if "expires" not in row or row["expires"] > db.now()}
 
 
 @functools.lru_cache(maxsize=1)
-def _memory(db: Database, second: float) -> dict[tuple[str, ...], list[Document]]:
-    return {}
+def _memory(db: Database, second: float) -> dict[str, Document]:
+    for each, when in _last_asked.copy().items():
+        if when < time.monotonic() - LATELY_SECONDS:
+            _last_asked.pop(each, None)
+    return {row["_id"]: row for row in _read(db, list(_last_asked))}
+
+
+def _read(db: Database, ids: Sequence[str]) -> list[Document]:
+    return list(db[TOKENS].find({"_id": {"$in": ids}}, batch_size=len(ids) + 1)) if ids else []
 
 
 def _identity(row: Document) -> Identity:
