@@ -1,7 +1,8 @@
 """Lets only a few of one study's claims and answers run at once, in each process of the dashboard.
 
-More would share the same processor, and end no sooner. So a crowd queues in its own lane, which narrows to
-one while another study's people are at work, and they go past.
+More would share the same processor, and end no sooner. So a crowd queues in its own lane. That narrows to one
+while another study's people are at work, who go past, and while its own find no turn, since the workers that
+open turns then need the processor more.
 """
 
 import mmap
@@ -15,17 +16,21 @@ from contextlib import contextmanager
 WIDTH = 3
 NARROW_SECONDS = 5
 
-_STUDY, _NARROW_UNTIL = 0, 1
-_latest = memoryview(mmap.mmap(-1, 16)).cast("d")  # Made before the processes fork, and so shared by them.
+_STUDY, _SEEN, _SHARED_UNTIL = range(3)
+_latest = memoryview(mmap.mmap(-1, 24)).cast("d")  # Made before the processes fork, and so shared by them.
 
 
 class _Lane:
     def __init__(self) -> None:
         self.running = 0
         self.waiting = deque[threading.Event]()
+        self.short_until = 0.0
+
+    def is_short_of_turns(self) -> bool:
+        return time.monotonic() < self.short_until
 
     def admit(self) -> None:
-        width = 1 if _is_narrow() else WIDTH
+        width = 1 if _is_shared() or self.is_short_of_turns() else WIDTH
         while self.running < width and self.waiting:
             self.running += 1
             self.waiting.popleft().set()
@@ -40,7 +45,7 @@ def lane(study_id: str) -> Iterator[bool]:
     """Requests go in the order of their coming, which a semaphore would not keep.
 
     Enter only once the request's body is read, so that a slow network holds up nobody else. Gives whether
-    this study is a crowd that should give way to another.
+    the work that follows from an answer should give way, since requests are queueing.
     """
     _note(study_id)
     with _lock:
@@ -49,19 +54,23 @@ def lane(study_id: str) -> Iterator[bool]:
         ours.admit()
     admitted.wait()
     try:
-        yield bool(ours.waiting) and _is_narrow()
+        yield bool(ours.waiting) and (_is_shared() or not ours.is_short_of_turns())
     finally:
         with _lock:
             ours.running -= 1
             ours.admit()
 
 
-def _is_narrow() -> bool:
-    return time.monotonic() < _latest[_NARROW_UNTIL]
+def note_no_turn(study_id: str) -> None:
+    _lanes[study_id].short_until = time.monotonic() + NARROW_SECONDS
+
+
+def _is_shared() -> bool:
+    return time.monotonic() < _latest[_SHARED_UNTIL]
 
 
 def _note(study_id: str) -> None:
     mark = zlib.crc32(study_id.encode())
     if _latest[_STUDY] not in (0, mark):
-        _latest[_NARROW_UNTIL] = time.monotonic() + NARROW_SECONDS
-    _latest[_STUDY] = mark
+        _latest[_SHARED_UNTIL] = _latest[_SEEN] + NARROW_SECONDS
+    _latest[_STUDY], _latest[_SEEN] = mark, time.monotonic()

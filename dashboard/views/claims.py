@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from dashboard import current
 from dashboard.access import allow
 from dashboard.bodies import Body
-from dashboard.lanes import lane
+from dashboard.lanes import lane, note_no_turn
 from dashboard.participant import shift
 from dashboard.waiting_room import WaitingRoom
 from hch.amplification.forms import Compare, Score, Vote
@@ -113,6 +113,8 @@ def claim(query_data: Wish) -> ClaimedTurn | Response:
     with lane(mine.study_id):
         claimed = mine.claim(query_data.among)
     if claimed is None:
+        if query_data.among != "own":
+            note_no_turn(mine.study_id)
         pause = _waiting.enter(mine.study_id, mine.participant_id)
         return Response(status=204, headers={"Retry-After": str(pause)})
     _waiting.leave(mine.study_id, mine.participant_id)

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+from collections import defaultdict
 from contextlib import contextmanager
 
 import pytest
@@ -13,7 +14,8 @@ from tests.support.waiting import wait_for
 
 @pytest.fixture(autouse=True)
 def _nobody_has_asked(monkeypatch):
-    monkeypatch.setattr(lanes, "_latest", [0, 0])
+    monkeypatch.setattr(lanes, "_latest", [0, 0, 0])
+    monkeypatch.setattr(lanes, "_lanes", defaultdict(lanes._Lane))
 
 
 @contextmanager
@@ -50,6 +52,23 @@ def test_it_is_narrow_for_a_while_after_another_study_has_asked(monkeypatch, sec
         assert len(inside) == width
 
 
+def test_a_study_whose_people_left_long_ago_narrows_no_other():
+    with lanes.lane("small"):
+        lanes._latest[lanes._SEEN] -= lanes.NARROW_SECONDS
+    with crowd("large", lanes.WIDTH) as inside:
+        assert len(inside) == lanes.WIDTH
+
+
+@pytest.mark.parametrize(
+    ("study", "seconds", "width"), [("large", 60, 1), ("large", 0, lanes.WIDTH), ("small", 60, lanes.WIDTH)]
+)
+def test_it_is_narrow_for_a_while_after_its_own_people_found_no_turn(monkeypatch, study, seconds, width):
+    monkeypatch.setattr(lanes, "NARROW_SECONDS", seconds)
+    lanes.note_no_turn(study)
+    with crowd("large", width) as inside:
+        assert len(inside) == width
+
+
 def test_requests_go_in_the_order_of_their_coming(monkeypatch):
     monkeypatch.setattr(lanes, "WIDTH", 1)
     served = []
@@ -66,10 +85,15 @@ def test_requests_go_in_the_order_of_their_coming(monkeypatch):
     assert served == [0, 1, 2, 3, 4]
 
 
-@pytest.mark.parametrize(("other", "expected"), [("small", [True, False]), ("large", [False, False])])
-def test_it_gives_way_only_with_a_queue_behind_it_and_another_study_at_work(monkeypatch, other, expected):
+@pytest.mark.parametrize(
+    ("other", "is_short", "first"),
+    [("small", False, True), ("small", True, True), ("large", False, True), ("large", True, False)],
+)
+def test_it_gives_way_to_a_queue_unless_it_is_alone_and_short_of_turns(monkeypatch, other, is_short, first):
     monkeypatch.setattr(lanes, "WIDTH", 1)
     told = []
+    if is_short:
+        lanes.note_no_turn("large")
 
     def request():
         with lanes.lane("large") as gives_way:
@@ -82,7 +106,7 @@ def test_it_gives_way_only_with_a_queue_behind_it_and_another_study_at_work(monk
             threading.Thread(target=request, daemon=True).start()
         wait_for(lambda: len(lanes._lanes["large"].waiting) == 2)
     wait_for(lambda: len(told) == 2)
-    assert told == expected
+    assert told == [first, False]
 
 
 def test_a_request_that_fails_leaves_the_lane():
@@ -102,7 +126,7 @@ if not os.fork():
         os._exit(0)
 os.wait()
 with lanes.lane("large"):
-    print(lanes._latest[lanes._NARROW_UNTIL] > 0)
+    print(lanes._latest[lanes._SHARED_UNTIL] > 0)
 """
 
 
