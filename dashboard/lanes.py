@@ -3,6 +3,9 @@
 More would share the same processor, and end no sooner. So a crowd queues in its own lane. That narrows to one
 while another study's people are at work, who go past, and while its own find no turn, since the workers that
 open turns then need the processor more.
+
+Once a lane has overflowed, the work after its answers gives way for a while. To give way only while requests
+queue is too late: the work that holds them up was begun before they came.
 """
 
 import mmap
@@ -14,7 +17,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 WIDTH = 3
-NARROW_SECONDS = 5
+MEMORY_SECONDS = 5  # For how long a crowd, a lack of turns or another study's request counts.
 
 _STUDY, _SEEN, _SHARED_UNTIL = range(3)
 _latest = memoryview(mmap.mmap(-1, 24)).cast("d")  # Made before the processes fork, and so shared by them.
@@ -24,13 +27,18 @@ class _Lane:
     def __init__(self) -> None:
         self.running = 0
         self.waiting = deque[threading.Event]()
-        self.short_until = 0.0
+        self.short_until = self.crowded_until = 0.0
 
     def is_short_of_turns(self) -> bool:
         return time.monotonic() < self.short_until
 
+    def gives_way(self) -> bool:
+        return time.monotonic() < self.crowded_until and (_is_shared() or not self.is_short_of_turns())
+
     def admit(self) -> None:
         width = 1 if _is_shared() or self.is_short_of_turns() else WIDTH
+        if self.running + len(self.waiting) > WIDTH:
+            self.crowded_until = time.monotonic() + MEMORY_SECONDS
         while self.running < width and self.waiting:
             self.running += 1
             self.waiting.popleft().set()
@@ -45,7 +53,7 @@ def lane(study_id: str) -> Iterator[bool]:
     """Requests go in the order of their coming, which a semaphore would not keep.
 
     Enter only once the request's body is read, so that a slow network holds up nobody else. Gives whether
-    the work that follows from an answer should give way, since requests are queueing.
+    the work that follows from an answer should give way.
     """
     _note(study_id)
     with _lock:
@@ -54,7 +62,7 @@ def lane(study_id: str) -> Iterator[bool]:
         ours.admit()
     admitted.wait()
     try:
-        yield bool(ours.waiting) and (_is_shared() or not ours.is_short_of_turns())
+        yield ours.gives_way()
     finally:
         with _lock:
             ours.running -= 1
@@ -62,7 +70,7 @@ def lane(study_id: str) -> Iterator[bool]:
 
 
 def note_no_turn(study_id: str) -> None:
-    _lanes[study_id].short_until = time.monotonic() + NARROW_SECONDS
+    _lanes[study_id].short_until = time.monotonic() + MEMORY_SECONDS
 
 
 def _is_shared() -> bool:
@@ -72,5 +80,5 @@ def _is_shared() -> bool:
 def _note(study_id: str) -> None:
     mark = zlib.crc32(study_id.encode())
     if _latest[_STUDY] not in (0, mark):
-        _latest[_SHARED_UNTIL] = _latest[_SEEN] + NARROW_SECONDS
+        _latest[_SHARED_UNTIL] = _latest[_SEEN] + MEMORY_SECONDS
     _latest[_STUDY], _latest[_SEEN] = mark, time.monotonic()

@@ -45,7 +45,7 @@ def test_a_crowd_queues_in_its_own_lane_while_another_study_goes_past():
 
 @pytest.mark.parametrize(("seconds", "width"), [(60, 1), (0, lanes.WIDTH)])
 def test_it_is_narrow_for_a_while_after_another_study_has_asked(monkeypatch, seconds, width):
-    monkeypatch.setattr(lanes, "NARROW_SECONDS", seconds)
+    monkeypatch.setattr(lanes, "MEMORY_SECONDS", seconds)
     with lanes.lane("small"):
         pass
     with crowd("large", width) as inside:
@@ -54,7 +54,7 @@ def test_it_is_narrow_for_a_while_after_another_study_has_asked(monkeypatch, sec
 
 def test_a_study_whose_people_left_long_ago_narrows_no_other():
     with lanes.lane("small"):
-        lanes._latest[lanes._SEEN] -= lanes.NARROW_SECONDS
+        lanes._latest[lanes._SEEN] -= lanes.MEMORY_SECONDS
     with crowd("large", lanes.WIDTH) as inside:
         assert len(inside) == lanes.WIDTH
 
@@ -63,7 +63,7 @@ def test_a_study_whose_people_left_long_ago_narrows_no_other():
     ("study", "seconds", "width"), [("large", 60, 1), ("large", 0, lanes.WIDTH), ("small", 60, lanes.WIDTH)]
 )
 def test_it_is_narrow_for_a_while_after_its_own_people_found_no_turn(monkeypatch, study, seconds, width):
-    monkeypatch.setattr(lanes, "NARROW_SECONDS", seconds)
+    monkeypatch.setattr(lanes, "MEMORY_SECONDS", seconds)
     lanes.note_no_turn(study)
     with crowd("large", width) as inside:
         assert len(inside) == width
@@ -85,28 +85,43 @@ def test_requests_go_in_the_order_of_their_coming(monkeypatch):
     assert served == [0, 1, 2, 3, 4]
 
 
+def gives_way(study):
+    with lanes.lane(study) as told:
+        return told
+
+
 @pytest.mark.parametrize(
-    ("other", "is_short", "first"),
+    ("other", "is_short", "expected"),
     [("small", False, True), ("small", True, True), ("large", False, True), ("large", True, False)],
 )
-def test_it_gives_way_to_a_queue_unless_it_is_alone_and_short_of_turns(monkeypatch, other, is_short, first):
-    monkeypatch.setattr(lanes, "WIDTH", 1)
-    told = []
+def test_a_crowd_gives_way_unless_it_is_alone_and_short_of_turns(other, is_short, expected):
     if is_short:
         lanes.note_no_turn("large")
+    assert not gives_way(other)
+    with crowd("large", 1):
+        wait_for(lambda: len(lanes._lanes["large"].waiting) >= 10 - lanes.WIDTH)
+    assert gives_way("large") == expected
+    assert not gives_way("small")
 
-    def request():
-        with lanes.lane("large") as gives_way:
-            told.append(gives_way)
 
-    with lanes.lane(other):
-        pass
-    with lanes.lane("large"):
-        for _ in range(2):
-            threading.Thread(target=request, daemon=True).start()
-        wait_for(lambda: len(lanes._lanes["large"].waiting) == 2)
-    wait_for(lambda: len(told) == 2)
-    assert told == [first, False]
+def test_a_crowd_gives_way_only_for_a_while():
+    with crowd("large", lanes.WIDTH):
+        wait_for(lambda: lanes._lanes["large"].waiting)
+    wait_for(lambda: not lanes._lanes["large"].running)
+    assert gives_way("large")
+    lanes._lanes["large"].crowded_until -= lanes.MEMORY_SECONDS
+    assert not gives_way("large")
+
+
+def test_a_few_who_queue_only_because_the_lane_is_narrow_are_no_crowd():
+    told = []
+    gives_way("large")
+    with lanes.lane("small"):
+        for _ in range(lanes.WIDTH - 1):
+            threading.Thread(target=lambda: told.append(gives_way("small")), daemon=True).start()
+        wait_for(lambda: len(lanes._lanes["small"].waiting) == lanes.WIDTH - 1)
+    wait_for(lambda: len(told) == lanes.WIDTH - 1)
+    assert not any(told)
 
 
 def test_a_request_that_fails_leaves_the_lane():
