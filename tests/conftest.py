@@ -72,11 +72,15 @@ def _away_from_the_users_cluster(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def servers(tmp_path_factory):
-    """The settings of a Redis and a Mongo with no workers."""
+    """The settings of a Redis and a Mongo with no workers.
+
+    This Mongo expires nothing: it would go by the real clock, and tests set the ledger's to other days.
+    """
     with ExitStack() as stack:
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("PARLEY_DATA", str(tmp_path_factory.mktemp("servers")))
             running = stack.enter_context(opened(Settings()))
+        running.context.db.client.admin.command("setParameter", ttlMonitorEnabled=False)
         yield replace(running.context.settings, admin_token=ADMIN_TOKEN, public_url="http://localhost")
 
 

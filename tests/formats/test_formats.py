@@ -34,6 +34,8 @@ def empty(servers):
 
 def load(context, folder, later=3600):
     """The ledger's clock is set to some seconds after the backup."""
+    sweeps = context.db.client.admin.command("getParameter", ttlMonitorEnabled=1)["ttlMonitorEnabled"]
+    assert not sweeps, "Mongo would take what is written from here on for days old, and delete it"
     manifest = backups.check(folder / "backup.zip")
     context.db.ahead += (manifest.made + timedelta(seconds=later) - context.db.now()).total_seconds()
     backups.load(context.db, folder / "backup.zip", manifest)
