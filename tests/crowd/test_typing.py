@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from hch import escape
 from service.studies import claims, people
 from tests.crowd.work_page import button, choose, expect_heading, latest, reply
-from tests.support.browser import PHONE, assert_accessible
+from tests.support.browser import PHONE, assert_accessible, boxes_at_rest
 from tests.support.ledger import pass_time
 from tests.support.post import deliver
 
@@ -39,7 +39,7 @@ def test_text_is_shown_and_sent_as_written_and_only_controls_make_pointers(conte
     page = sit(lab, phone)
     expect(latest(page)).to_contain_text("Second part")
     assert latest(page).locator(".line").text_content() == f"{written}\nFirst part #0\nSecond part #1"
-    sizes = [each.bounding_box() for each in page.locator("button.pointer").all()]
+    sizes = boxes_at_rest(page.locator("button.pointer"))
     assert [(each["width"] >= 44, each["height"] >= 44) for each in sizes] == [(True, True)] * 2
     assert sizes[0]["x"] == sizes[1]["x"]
 

@@ -40,6 +40,14 @@ def watch(window, faults):
     window.on("request", lambda request: request.url.startswith(ours) or faults.append(request.url))
 
 
+def boxes_at_rest(locator):
+    """Measured once animations have ended, since a moving box of 44 pixels can measure 43.99997."""
+    locator.page.evaluate("""() => Promise.allSettled(document.getAnimations()
+        .filter((each) => each.effect.getComputedTiming().endTime < Infinity)
+        .map((each) => each.finished))""")
+    return [each.bounding_box() for each in locator.all()]
+
+
 def assert_accessible(page):
     page.wait_for_load_state()
     results = Axe().run(page)
