@@ -1,13 +1,15 @@
 """Runs a one-page oTree app, in which each round shows a question and takes a typed answer."""
 
+import html
 import os
+import re
 import socket
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -17,6 +19,12 @@ import psutil
 from tests.support.waiting import wait_for
 
 ROUNDS = 100
+
+_UPGRADE = (
+    "Connection: Upgrade\r\nUpgrade: websocket\r\n"
+    f"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {'A' * 22}==\r\n"
+)
+_GOING_AWAY = bytes.fromhex("8882 00000000 03e9")  # The closing frame of a browser that leaves a page.
 
 _FILES = {
     "settings.py": """
@@ -81,31 +89,43 @@ def _is_up(address: str) -> bool:
     return False
 
 
-def rate(address: str, people: int) -> float:
+def rate(address: str, people: int, *, websockets: bool = True) -> float:
     """Have some people play every round at once, and give the answers in a second. The setup is not timed."""
     wanted = {"session_config_name": "sums", "num_participants": people}
     code = httpx.post(f"http://{address}/api/sessions", json=wanted, timeout=120).json()["code"]
     listed = httpx.request("GET", f"http://{address}/api/sessions/{code}", json={}).json()["participants"]
     start = time.perf_counter()
     with ThreadPoolExecutor(people) as threads:
-        list(threads.map(lambda each: _play(address, each["code"]), listed))
+        list(threads.map(lambda each: _play(address, each["code"], websockets), listed))
     return people * ROUNDS / (time.perf_counter() - start)
 
 
-def _play(address: str, participant: str) -> None:
-    """Fetch each page and post its form. Unlike a browser, this opens no websockets."""
+def _play(address: str, participant: str, websockets: bool) -> None:
+    """Fetch each page, open its websocket and post its form. No scripts or styles are fetched."""
     http = HTTPConnection(address, timeout=120)
 
     def send(method: str, path: str, status: int, body: str | None = None) -> str:
         http.request(method, path, body, {"Content-Type": "application/x-www-form-urlencoded"})
         response = http.getresponse()
-        assert response.status == status, (path, response.status, response.read())
-        response.read()
-        return response.getheader("Location", "")
+        text = response.read().decode()
+        assert response.status == status, (path, response.status, text)
+        return response.getheader("Location", text)
 
     page = send("GET", f"/InitializeParticipant/{participant}", 307)
     for _ in range(ROUNDS):
-        send("GET", page, 200)
-        page = send("POST", page, 302, "answer=It+comes+to+12.")
+        [path] = re.findall(r'data-socket-url="([^"]+)"', send("GET", page, 200))
+        with _websocket(address, html.unescape(path)) if websockets else nullcontext():
+            page = send("POST", page, 302, "answer=It+comes+to+12.")
     assert "OutOfRange" in page, page
     http.close()
+
+
+@contextmanager
+def _websocket(address: str, path: str) -> Iterator[None]:
+    """Open the websocket by which each page of oTree learns that it should move on, and then close it."""
+    host, port = address.split(":")
+    with socket.create_connection((host, int(port)), timeout=120) as link:
+        link.sendall(f"GET {path} HTTP/1.1\r\nHost: {address}\r\n{_UPGRADE}\r\n".encode())
+        assert b" 101 " in (reply := link.recv(4096)), reply
+        yield
+        link.sendall(_GOING_AWAY)

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.client import HTTPConnection
 from pathlib import Path
 from random import Random
@@ -25,7 +25,7 @@ Policy = Callable[[Sequence[str]], str]
 # These are the work page's own, from `dashboard/participant/static/`.
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.1, 1.5
 FOLLOW_ON_TRIES, CROWDED_STRIDE = 10, 4
-FIRST_SAVE_SECONDS, LONGEST_SAVE_SECONDS = 1.5, 15
+FIRST_SAVE_SECONDS, SAVE_GROWTH, LONGEST_SAVE_SECONDS = 1.5, 4, 15
 
 IDLE_SECONDS = 20  # A connection is opened afresh after this long, before the server would close it.
 
@@ -120,24 +120,36 @@ class Participant:
         self.id = admission["id"]
         self._used = 0.0
         self._expects_own_turn = False
+        self._given: Reply | None = None  # The turn that came back with the last answer.
 
     def take_turn(self, policy: Policy, think: float, stop: threading.Event) -> Turn | None:
         """Wait for a turn, type for `think` seconds, and answer. Gives None if `stop` is set first."""
-        claim = (self._expects_own_turn and self._claim_own(stop)) or self._claim_any(stop)
-        if not claim:
+        claim = self._given or (self._expects_own_turn and self._claim_own(stop)) or self._claim_any(stop)
+        if not claim or stop.is_set():
             return None
         path, command = f"/api/claims/{claim.data['id']}", policy(claim.data["transcript"])
-        self.send("GET", "/api/progress")
+        if is_earlier_release := "progress" not in claim.data:  # Its page makes two more requests a turn.
+            self.send("GET", "/api/progress")
         pause, left = min(think, FIRST_SAVE_SECONDS), think  # No person answers before the first is saved.
         while True:
             time.sleep(pause)
             self.send("POST", f"{path}/renew", {"draft": command})
-            left, pause = left - pause, min(max(2 * pause, FIRST_SAVE_SECONDS), LONGEST_SAVE_SECONDS)
+            left, pause = (
+                left - pause,
+                min(max(SAVE_GROWTH * pause, FIRST_SAVE_SECONDS), LONGEST_SAVE_SECONDS),
+            )
             if left < pause:
                 break
         time.sleep(left)
         self._expects_own_turn = command.startswith(("view", "reflect"))
-        return Turn(claim.seconds, self.send("POST", path, {"command": command}).seconds)
+        also = (
+            {}
+            if self._expects_own_turn or is_earlier_release
+            else {"next": {"among": "spare", "reading": True}}
+        )
+        stored = self.send("POST", path, {"command": command, **also})
+        self._given = stored.data.get("next") and replace(stored, data=stored.data["next"])
+        return Turn(claim.seconds, stored.seconds)
 
     def next_claim(self) -> Any:
         """Claim a turn as soon as there is one, with none of the page's pauses."""

@@ -5,14 +5,15 @@ It also gives the processor time of such a turn in a study with two conditions, 
 
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
 from benchmarks import crowd, otree_peer
 from benchmarks.harness import Scorecard, fresh_cluster
-from benchmarks.over_http import Study
+from benchmarks.over_http import Study, cluster_of, released
 from tests.support.cluster import RunningCluster
 from tests.support.waiting import wait_for
 
@@ -64,19 +65,31 @@ def processor_from_import(cluster: RunningCluster, count: int) -> float:
 
 @click.command(help=__doc__)
 @click.argument("otree", type=click.Path(exists=True, path_type=Path))
-def main(otree: Path) -> None:
+@released
+def main(otree: Path, released: Path | None) -> None:
     with (
         Scorecard("One question, one answer") as report,
         otree_peer.serving(otree) as address,
         fresh_cluster() as cluster,
+        cluster_of(released) if released else nullcontext() as earlier,
     ):
-        rate(cluster, 100)  # Both sides are warmed up first.
+        sides: dict[str, Callable[[], float]] = {
+            "Parley": lambda: rate(cluster, QUESTIONS),
+            "oTree": lambda: otree_peer.rate(address, PEOPLE),
+            "oTree with no websockets": lambda: otree_peer.rate(address, PEOPLE, websockets=False),
+        }
+        if earlier:
+            sides["the earlier release"] = lambda: rate(earlier, QUESTIONS)
+        for each in filter(None, (cluster, earlier)):  # Every side is warmed up first.
+            rate(each, 100)
         otree_peer.rate(address, 1)
-        rates = [(rate(cluster, QUESTIONS), otree_peer.rate(address, PEOPLE)) for _ in range(ROUNDS)]
-        for name, each in zip(("Parley", "oTree"), zip(*rates, strict=True), strict=True):
-            report.add(f"{name}, answers a second", ", ".join(f"{one:.0f}" for one in each))
-        ratio = statistics.median(ours / theirs for ours, theirs in rates)
-        report.add("the median ratio", f"{ratio:.2f}", f"{TARGET}", ratio >= TARGET)
+        rounds = [{name: measure() for name, measure in sides.items()} for _ in range(ROUNDS)]
+        for name in sides:
+            report.add(f"{name}, answers a second", ", ".join(f"{each[name]:.0f}" for each in rounds))
+            if name != "Parley":
+                ratio = statistics.median(each["Parley"] / each[name] for each in rounds)
+                target = (f"{TARGET}", ratio >= TARGET) if name == "oTree" else ()
+                report.add("  Parley's rate over that, the median", f"{ratio:.2f}", *target)
         whole, inside = processor_from_import(cluster, 500), sum(crowd.rush(cluster, 100).processor.values())
         figure = f"{1000 * whole:.1f} ms, and {1000 * inside:.1f} inside a tree"
         report.add("processor time a turn, from the import on", figure, "no more", whole <= inside)

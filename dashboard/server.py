@@ -2,6 +2,7 @@
 
 import gc
 import os
+import resource
 import signal
 import sys
 import threading
@@ -19,9 +20,8 @@ from service.context import Context
 from service.recycling import RECYCLER
 from store.database import StoreAway, StoreFailure
 
-THREADS = (
-    128  # In each process. Under a crowd most of them are waiting: see `dashboard.participant.fairness`.
-)
+THREADS = 128  # In each process. Under a crowd most of them wait: see `dashboard.participant.fairness`.
+MOST_CONNECTIONS = 10_000
 KEEP_ALIVE_SECONDS = 30  # Long enough for a participant to think between requests.
 STAMP_SECONDS = 2
 
@@ -37,6 +37,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
             "bind": f"fd://{self._descriptor}",
             "workers": self._processes,
             "threads": THREADS,
+            "worker_connections": _most_connections(),
             "graceful_timeout": 2,
             "keepalive": KEEP_ALIVE_SECONDS,
             "loglevel": "warning",
@@ -57,6 +58,12 @@ class _Server(BaseApplication):  # type: ignore[misc]
         threading.Thread(target=_end_after_restore, args=[context, app], daemon=True).start()
         RECYCLER.watch(lambda: os.kill(os.getpid(), signal.SIGTERM))
         return app
+
+
+def _most_connections() -> int:
+    """Say how many browsers one process may keep connected. Past that, Gunicorn stalls as it closes them."""
+    files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return MOST_CONNECTIONS if files == resource.RLIM_INFINITY else min(MOST_CONNECTIONS, 3 * files // 4)
 
 
 @retry(retry=retry_if_exception_type(StoreAway), wait=wait_fixed(0.5))

@@ -40,7 +40,7 @@ def joined(table: Table, name: str, ours: str, theirs: str = "_id", **more: obje
 def unjournalled(db: Database, table: Table) -> Collection[Document]:
     """Give a collection whose writes do not wait for the disk.
 
-    Such a write can be lost if Mongo dies, so use this only for counters and signs of life.
+    Such a write can be lost if Mongo dies, so use this only where that does no harm, as for counters.
     """
     return db[table].with_options(write_concern=_UNJOURNALLED)
 

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable
 
 ASKS_A_SECOND = 8
-LONGEST_PAUSE_SECONDS = 15
+LONGEST_PAUSE_SECONDS = 45  # After a minute without a request, a person no longer counts as present.
 GONE_SECONDS = 2 * LONGEST_PAUSE_SECONDS
 
 

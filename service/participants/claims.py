@@ -56,9 +56,9 @@ def offer(context: Context, visit: Visit, among: Among) -> Claim | None:
         if not (condition := visit.person.condition or seats.seat(db, study, person)):
             return None
         study = study.under(condition)
-    expire(context)
-    choices = assignment.choices(db, study, person, among)
-    turn = _take_next(db, study, person, choices, may_be_gold=among != "own")
+    turn = _take_next(db, study, person, among)
+    if not turn and expire(context):  # The reconciler does so too, but only twice a second.
+        turn = _take_next(db, study, person, among)
     return _begin(db, visit, study, turn)
 
 
@@ -132,10 +132,11 @@ def submit(
     command: str,
     suggestion: str | None = None,
     signs: Signs | None = None,
-) -> None:
+) -> Visit:
     """Answer a claimed turn. Sending the same answer again is harmless, and it counts once.
 
     `suggestion` is the one that the command began as, and `signs` are what the page measured on this turn.
+    It gives the person's visit, with which the same request can claim their next turn.
     """
     for _ in range(_SUBMIT_TRIES):
         work = _Work.of(context.db, participant_id, claim_id)
@@ -143,11 +144,11 @@ def submit(
             settling.credit(context.db, work.turn)
             if typed != _typed(command):
                 raise Conflict("You have answered this turn already, and that answer stands.")
-            return
+            return people.visit(context.db, participant_id)
         if not work.hold() and not work.has_changed():
             break
         if work.hold() and work.answer(command, suggestion, signs):
-            return
+            return replace(work.visit, held=None, claim=None)
     work.end("refuse")
     raise work.gone("Your answer was not used, but your time counts.")
 
@@ -171,10 +172,12 @@ def release(context: Context, participant_id: str) -> None:
         _end(context.db, turn, hold)
 
 
-def expire(context: Context) -> None:
-    """Free the turns whose leases have run out."""
-    for turn, hold in turns.expired_holds(context.db):
+def expire(context: Context) -> bool:
+    """Free the turns whose leases have run out, and say whether there were any."""
+    expired = list(turns.expired_holds(context.db))
+    for turn, hold in expired:
         _end(context.db, turn, hold)
+    return bool(expired)
 
 
 @dataclass
@@ -182,6 +185,7 @@ class _Work:
     """Holds a claim's record and its turn as one request read them, and acts on them."""
 
     db: Database
+    visit: Visit
     study: Study
     record: StoredClaim
     turn: StoredTurn
@@ -195,7 +199,7 @@ class _Work:
         if not record:
             raise NotFound("You have no such claim.")
         turn = visit.held if visit.held and visit.held.id == record.turn else turns.get(db, record.turn)
-        return cls(db, visit.study.at(turn.place), record, turn)
+        return cls(db, visit, visit.study.at(turn.place), record, turn)
 
     def typed(self) -> str | None:
         """Give the hash of the command that answered this claim, if one has.
@@ -280,15 +284,13 @@ def _admit(visit: Visit) -> Visit:
     return visit
 
 
-def _take_next(
-    db: Database, study: Study, participant_id: str, choices: list[Document], *, may_be_gold: bool
-) -> StoredTurn | None:
-    """Hold the first turn that matches one of `choices`, or now and then a gold turn.
+def _take_next(db: Database, study: Study, participant_id: str, among: Among) -> StoredTurn | None:
+    """Hold the first turn that a person may take, or now and then a gold turn.
 
     Gold is given only when real work is available too, so that it neither stands out nor fills idle time.
     """
-    hold = _new_hold(db, study, participant_id)
-    if may_be_gold and (gold_id := gold.deal(db, study, participant_id, choices)):
+    hold, choices = _new_hold(db, study, participant_id), assignment.choices(db, study, participant_id, among)
+    if among != "own" and (gold_id := gold.deal(db, study, participant_id, choices)):
         choices.insert(0, assignment.just(db, gold_id, participant_id, 1))
     may_strand, passed_over = casting.has_slots(study), list[StoredTurn]()
     while len(passed_over) < MOST_PASSED_OVER:

@@ -20,8 +20,9 @@ from store.queries import workload
 from store.studies import assignment
 from store.studies.assignment import Among
 from store.studies.casting import SKIP_SECONDS
+from store.studies.claims import Outcome
 from store.studies.people import Visit, change, visit
-from store.studies.records import Claim, Figures, Study
+from store.studies.records import Claim, Study
 from store.studies.recruitment import Recruitment
 
 State = Literal["open", "paused", "run_out", "survey", "done"]
@@ -36,10 +37,11 @@ class Shift:
     context: Context
     study_id: str
     participant_id: str
+    known: Visit | None = None  # Their visit, if this request has just read it.
 
     @cached_property
     def visit(self) -> Visit:
-        return visit(self.context.db, self.participant_id)
+        return self.known or visit(self.context.db, self.participant_id)
 
     @property
     def study(self) -> Study:
@@ -54,18 +56,17 @@ class Shift:
         return self.study.settings.recruitment
 
     @cached_property
-    def work(self) -> Figures:
-        """Their work in this stint, apart from the qualifying test."""
-        if self.needs_test:
-            return Figures()
-        stint_began = self.enrolment.consented if self.enrolment.earlier else None
-        since = max(filter(None, (stint_began, self.enrolment.qualified)), default=None)
-        return workload.done_by(self.context.db, self.participant_id, since)
-
-    @property
     def turns(self) -> int:
         """Count the turns that they have answered. A late answer counts, as the delay may be ours."""
-        return self.work.answered + self.work.late
+        return self.count("answered", "late")
+
+    def count(self, *outcomes: Outcome) -> int:
+        """Count their claims with some outcomes in this stint, apart from those of the qualifying test."""
+        if self.needs_test:
+            return 0
+        stint_began = self.enrolment.consented if self.enrolment.earlier else None
+        since = max(filter(None, (stint_began, self.enrolment.qualified)), default=None)
+        return workload.count(self.context.db, self.participant_id, since, outcomes)
 
     @property
     def minutes_left(self) -> int | None:
@@ -162,7 +163,7 @@ class Shift:
         if self.needs_test:
             if claimed := qualifying.next_turn(self.context, self.visit):
                 return claimed
-            after = replace(self)  # A new shift reads the result.
+            after = replace(self, known=None)  # A new shift reads the result.
             return after.claim(among) if after.enrolment.rejected or not after.needs_test else None
         if not self.enrolment.started or self.enrolment.finished:
             self._start()

@@ -1,9 +1,11 @@
 """Reads what a participant has done, and whether their study has anything left for them."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
-from store.database import Database
+from store.database import Database, Document
 from store.studies import claims
+from store.studies.claims import Outcome
 from store.studies.records import Figures
 from store.studies.tables import CLAIMS, QUESTIONS, TURNS
 
@@ -27,10 +29,16 @@ def has_worked_since(db: Database, participant_id: str, since: datetime) -> bool
     return bool(db[CLAIMS].find_one({"participant": participant_id, "ended": {"$gt": since}}, ["_id"]))
 
 
-def done_by(
-    db: Database, participant_id: str, since: datetime | None, until: datetime | None = None
-) -> Figures:
+def count(db: Database, participant_id: str, since: datetime | None, outcomes: Sequence[Outcome]) -> int:
+    """Count the claims that a person has begun since some time, and that have one of some outcomes."""
+    return db[CLAIMS].count_documents(_begun(participant_id, since) | {"outcome": {"$in": outcomes}})
+
+
+def done_by(db: Database, participant_id: str, since: datetime | None, until: datetime | None) -> Figures:
     """Add up a person's work on the turns that they began in a span of time."""
+    return claims.figures(db, _begun(participant_id, since, until)).get(participant_id, Figures())
+
+
+def _begun(participant_id: str, since: datetime | None, until: datetime | None = None) -> Document:
     span = {name: limit for name, limit in (("$gte", since), ("$lt", until)) if limit}
-    scope = {"participant": participant_id, **({"started": span} if span else {})}
-    return claims.figures(db, scope).get(participant_id, Figures())
+    return {"participant": participant_id, **({"started": span} if span else {})}

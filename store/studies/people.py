@@ -76,19 +76,19 @@ def visit(db: Database, participant_id: str, claim_id: str | None = None) -> Vis
     """Read what a participant's request needs, and note that they are present."""
     stages: list[Document] = [
         {"$match": {"_id": participant_id}},
-        {"$set": {"claim": {"$literal": claim_id}}},
         joined(STUDIES, "in", "study"),
         joined(ENROLMENTS, "enrolment", "_id"),
         joined(TURNS, "held", "_id", "holds.participant"),
-        joined(CLAIMS, "claim", "claim"),
     ]
+    if claim_id:
+        stages += [{"$set": {"claim": {"$literal": claim_id}}}, joined(CLAIMS, "claim", "claim")]
     found = next((each for each in db[PARTICIPANTS].aggregate(stages) if each["in"]), None)
     person = _found(found, participant_id)
     assert found is not None
     if person.present_until < db.after(PRESENT_SECONDS - NOTED_EVERY_SECONDS):
         seen = {"$set": {"present_until": db.after(PRESENT_SECONDS)}}
         unjournalled(db, PARTICIPANTS).update_one({"_id": participant_id}, seen)
-    claims = (read(StoredClaim, each) for each in found["claim"] if each["participant"] == person.id)
+    claims = (read(StoredClaim, each) for each in found.get("claim", ()) if each["participant"] == person.id)
     [enrolment] = found["enrolment"] or [{"_id": person.id}]
     held = next(map(turns.as_turn, found["held"]), None)
     return Visit(person, as_study(found["in"][0]), as_enrolment(enrolment), held, next(claims, None))

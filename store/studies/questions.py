@@ -158,24 +158,28 @@ def unstage(db: Database, study_id: str, batch: str) -> Iterator[None]:
         yield
 
 
-def start(db: Database, study_id: str, most: int) -> bool:
-    """Start the next few questions that were imported or revised. True if there may be more."""
-    where, update = {"study": study_id, "unstarted": EXISTS}, {"$unset": {"unstarted": ""}}
-    ranks = [each["rank"] for each in db[QUESTIONS].find(where, ["rank"], sort=[("rank", 1)], limit=most)]
-    if ranks:  # The conditions of one question share a rank, and start together.
-        QUESTIONS.wake_all(db, where | {"rank": {"$lte": ranks[-1]}}, update, queue=ASKS.queue, order="rank")
-    return len(ranks) == most
-
-
 def unstarted(db: Database, study_id: str, most: int) -> list[Document]:
-    """List the next few questions that wait to be started."""
-    return list(db[QUESTIONS].find({"study": study_id, "unstarted": EXISTS}, sort=[("rank", 1)], limit=most))
+    """List about `most` of the questions that were imported or revised, and are the next to be started."""
+    where = {"study": study_id, "unstarted": EXISTS}
+    found = list(db[QUESTIONS].find(where, sort=[("rank", 1)], limit=most))
+    if len(found) == most:  # The conditions of one question share a rank, and start together.
+        found += db[QUESTIONS].find(where | {"rank": found[-1]["rank"], "_id": {"$nin": ids(found)}})
+    return found
 
 
-def mark_started(db: Database, question_ids: Sequence[str]) -> None:
-    """Note that some questions' first revisions have begun without their own jobs."""
-    update = {"$set": {"begun": 1}, "$unset": {"unstarted": ""}}
-    db[QUESTIONS].update_many({"_id": {"$in": question_ids}, "revision": 1}, update)
+def start(db: Database, question_ids: Sequence[str]) -> None:
+    """Have some questions started by their own jobs."""
+    if question_ids:
+        where, update = {"_id": {"$in": question_ids}}, {"$unset": {"unstarted": ""}}
+        QUESTIONS.wake_all(db, where, update, queue=ASKS.queue, order="rank")
+
+
+def mark_started(db: Database, roots: Sequence[Document]) -> None:
+    """Note that the root asks of some first revisions are stored. Those of deleted questions are removed."""
+    begun, update = [each["question"] for each in roots], {"$set": {"begun": 1}, "$unset": {"unstarted": ""}}
+    marked = db[QUESTIONS].update_many({"_id": {"$in": begun}, "revision": 1}, update).matched_count
+    if marked < len(begun) and db[QUESTIONS].count_documents({"_id": {"$in": begun}}) < len(begun):
+        deletions.clear_again(db, roots[0]["study"])
 
 
 def mark_begun(lease: Lease, revision: int) -> None:

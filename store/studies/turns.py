@@ -18,7 +18,7 @@ from store.database import Database, Document, new_id
 from store.jobs import Lease
 from store.studies.lifecycle import Lifecycle
 from store.studies.tables import ASKS, TURNS
-from store.writes import EXISTS, read
+from store.writes import EXISTS, read, unjournalled
 
 State = Literal["open", "closed", "settled", "gold"]
 
@@ -220,10 +220,14 @@ def _holds(db: Database, where: Document) -> Iterator[tuple[StoredTurn, Hold]]:
 
 
 def extend(db: Database, turn_id: str, claim_id: str, seen: datetime, seconds: float) -> bool:
-    """Restart a hold's lease at `seen`. Gives False if the hold has gone, or was renewed later than that."""
+    """Restart a hold's lease at `seen`. Gives False if the hold has gone, or was renewed later than that.
+
+    This does not wait for the disk. The write of the claim's record follows, and makes both last.
+    """
     hold = {"$elemMatch": {"claim": claim_id, "seen": {"$lte": seen}}}
     lease = {"holds.$.seen": seen, "holds.$.until": seen + timedelta(seconds=seconds)}
-    return db[TURNS].update_one({"_id": turn_id, "holds": hold}, {"$set": lease}).matched_count == 1
+    written = unjournalled(db, TURNS).update_one({"_id": turn_id, "holds": hold}, {"$set": lease})
+    return written.matched_count == 1
 
 
 def let_go(db: Database, turn_id: str, hold: Hold) -> None:

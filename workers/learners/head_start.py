@@ -1,6 +1,6 @@
 """Starts imported questions in bulk when their first turn is a language model's.
 
-Such a question would take two tasks just to reach its first call. Here its root ask is stored with no job,
+Such a question would take a task just to reach its first call. Here its root ask is stored with no job,
 and already waits for that call. The ask first runs when the reply is there, and starts as any ask does.
 
 The study's job does this, and marks the questions as begun last. So if it dies, its next run does the rest.
@@ -24,7 +24,7 @@ from store.studies.records import Study
 from store.studies.run_context import RunContext
 from store.writes import read
 from workers.learners import language_model
-from workers.studies.questions import root_of
+from workers.studies.questions import first_root
 from workers.studies.run import Run, Slice
 
 AT_ONCE = 64
@@ -37,8 +37,8 @@ def start(context: Context, lease: Lease, study: Study) -> bool:
         return False
     roots, calls = [], []
     for question in questions.unstarted(db, study.id, AT_ONCE):
-        if (question["revision"], question["status"]) == (1, "running") and _is_all_model(question["agent"]):
-            root, progress = root_of(db, question), read(Progress, question)
+        if _is_all_model(question["agent"]) and (root := first_root(db, question)):
+            progress = read(Progress, question)
             work = Slice(context, lease, RunContext(root, progress, study.under(progress.condition)))
             if call := _first_call(work, read(StoredAsk, root)):
                 roots.append(root)
@@ -46,8 +46,8 @@ def start(context: Context, lease: Lease, study: Study) -> bool:
     if roots:
         asks.add(db, roots)
         exchanges.wait_for_each(db, calls)
-        questions.mark_started(db, [each["question"] for each in roots])
-    return len(roots) == AT_ONCE
+        questions.mark_started(db, roots)
+    return len(roots) >= AT_ONCE
 
 
 @lru_cache(maxsize=256)

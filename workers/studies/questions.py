@@ -1,6 +1,7 @@
 """Runs a question's job, which begins each revision, cancels the older ones, and enforces the turn cap."""
 
 import logging
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -36,7 +37,7 @@ def tend_question(context: Context, lease: Lease) -> None:
     if question.get("begun") != revision:
         if revision > 1:
             asks.cancel_revisions(db, lease.id, up_to=revision - 1)
-        ASKS.add(db, [root_of(db, question)], lease.queue)
+        ASKS.add(db, [_root_of(db, question)], lease.queue)
         log.info("revision %d has begun", revision)
     if question["turns"] and asks.any_capped(db, lease.id, revision):
         if read(Progress, question).turns_left > 0:
@@ -53,7 +54,15 @@ def give_up(context: Context, lease: Lease, cause: str) -> None:
     questions.fail(context.db, lease.document[lease.jobs.subject], cause)
 
 
-def root_of(db: Database, question: Document) -> Document:
+def first_root(db: Database, question: Document) -> Document | None:
+    """Give a new question's root ask, or None if it needs its own job, which also reports any error."""
+    with suppress(Exception):
+        if (question["revision"], question["status"]) == (1, "running"):
+            return _root_of(db, question)
+    return None
+
+
+def _root_of(db: Database, question: Document) -> Document:
     agent: Agent[Any] = parse_agent(question["agent"], question["budget"])
     asked, shown = questions.as_asked(question)
     observation, turn = opening(asked, shown, agent.on_messages)

@@ -7,7 +7,9 @@ from store.jobs import Lease
 from store.learners import models
 from store.studies import asks, claims, exclusions, leases, questions, studies, turn_caps, turns
 from store.studies.records import Study
+from store.studies.tables import ASKS
 from workers.studies import hooks
+from workers.studies.questions import first_root
 
 
 def tend_study(context: Context, lease: Lease) -> None:
@@ -26,8 +28,16 @@ def tend_study(context: Context, lease: Lease) -> None:
 
 def _start_questions(context: Context, lease: Lease, study: Study) -> bool:
     """Start the next few questions. True if there may be more."""
-    has_more = any(start(context, lease, study) for start in hooks.starters)
-    return has_more or questions.start(context.db, study.id, asks.WINDOW)
+    if any(start(context, lease, study) for start in hooks.starters):
+        return True
+    db = context.db
+    found = questions.unstarted(db, study.id, asks.WINDOW)
+    roots = {each["_id"]: first_root(db, each) for each in found}
+    if ready := list(filter(None, roots.values())):
+        ASKS.add(db, ready)
+        questions.mark_started(db, ready)
+    questions.start(db, [question_id for question_id, root in roots.items() if not root])
+    return len(found) >= asks.WINDOW
 
 
 def _apply(db: Database, lease: Lease, study: Study, changed: set[str]) -> None:

@@ -3,7 +3,8 @@
 import { isDown, request } from "./connection.js";
 
 const TICK_MS = 250;
-const FIRST_SAVE_MS = 1500; // Each later save waits twice as long, since this browser keeps every keystroke anyway.
+const FIRST_SAVE_MS = 1500;
+const SAVE_GROWTH = 4; // Each later save waits this many times as long, since this browser keeps every keystroke anyway.
 const LONGEST_BETWEEN_RENEWALS_MS = 15000;
 const RETRY_MS = 1500;
 const WARN_MS = 25000;
@@ -52,7 +53,8 @@ function isDue() {
   const usual = Math.min(held.length / 4, LONGEST_BETWEEN_RENEWALS_MS);
   const since = Date.now() - held.renewed;
   if (held.failed) return since > RETRY_MS;
-  return held.active && (since > usual || (held.draft !== undefined && since > FIRST_SAVE_MS * 2 ** held.saves));
+  const wait = document.hidden ? 0 : FIRST_SAVE_MS * SAVE_GROWTH ** held.saves; // They may be going to another device.
+  return held.active && (since > usual || (held.draft !== undefined && since > wait));
 }
 
 async function renew(lease) {

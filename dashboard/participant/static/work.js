@@ -14,6 +14,7 @@ const FOLLOW_ON_TRIES = 10; // How often to look for the turn that shows an open
 const CROWDED_STRIDE = 4; // While a crowd waits, only every fourth of those tries is made.
 const QUIET_TRIES = 3; // So that a short gap between two turns does not flash a message.
 const TRIES_PER_CHECK = 2;
+const ANY_TURN = { among: "spare", reading: true };
 const WAITING = {
   open: ["Waiting for a turn", "There is nothing for you right now. Keep this page open: the next turn comes by itself."],
   paused: ["The study is paused", "Keep this page open: your next turn comes by itself when the study goes on."],
@@ -84,14 +85,17 @@ function shutOut(reason) {
   byId("to-practice").hidden = true;
 }
 
+function showProgress({ turns, session_turns, minutes_left }) {
+  const goal = session_turns ? ` of ${session_turns}` : "";
+  const time = minutes_left === null ? "" : ` · ${minutes_left} min to go`;
+  byId("progress").textContent = `Turns: ${turns}${goal}${time}`;
+}
+
 // Shows how far they are, and leaves for a survey or the last page when it is time. It stays while it has bad news.
 async function checkProgress() {
   const { ok, data } = await request("GET", "/api/progress");
   if (!ok) return "open";
-  const goal = data.session_turns ? ` of ${data.session_turns}` : "";
-  const time = data.minutes_left === null ? "" : ` · ${data.minutes_left} min to go`;
-  byId("progress").textContent = `Turns: ${data.turns}${goal}${time}`;
-  if (claim) return data.state;
+  showProgress(data);
   if (data.state === "survey") location.reload();
   else if (data.state === "done" && byId("lost").hidden) location.assign(byId("finish").href);
   else if (data.state === "done") showPause(...DONE);
@@ -120,13 +124,15 @@ function showTurn(next, before) {
   lease.hold(claim);
   if (draft) lease.saveSoon(JSON.stringify(draft));
   inHand.write({ claim: claim.id });
-  checkProgress();
+  showProgress(claim.progress);
 }
 
-async function nextTurn(opened = false) {
+// Looks for a turn until there is one, unless the last answer has brought one back as `given`.
+async function nextTurn(opened = false, given = null) {
   const before = claim && { transcript: claim.transcript, opened };
   claim = null;
   lease.drop();
+  if (given) return showTurn(given, before);
   for (let tries = 0, stride = 1; opened && tries < FOLLOW_ON_TRIES; tries += stride) {
     await sleep(stride * FIRST_PAUSE_MS);
     const { ok, data, waitMs } = await insist("POST", "/api/claims?among=own&reading=true");
@@ -134,7 +140,7 @@ async function nextTurn(opened = false) {
     if (waitMs) stride = CROWDED_STRIDE;
   }
   for (let tries = 1, pause = FIRST_PAUSE_MS, state; ; tries++, pause = longer(pause)) {
-    const { ok, data, waitMs } = await insist("POST", "/api/claims?among=spare&reading=true");
+    const { ok, data, waitMs } = await insist("POST", `/api/claims?${new URLSearchParams(ANY_TURN)}`);
     if (!ok) return LEAVING.includes(await checkProgress()) || shutOut(data.error);
     if (data) return showTurn(data, before);
     inHand.write({});
@@ -162,16 +168,17 @@ async function deliver(sent) {
 async function answer(command) {
   clearLost();
   const verb = "can_ask" in claim.reading.control && splitCommand(command)?.verb;
+  const opens = ["view", "reflect"].includes(verb);
   const { ok, status, data } = await deliver({
     claim: claim.id,
     transcript: claim.transcript,
-    body: { command, suggestion: suggestions.used(), signs: signs.measured() },
+    body: { command, suggestion: suggestions.used(), signs: signs.measured(), next: opens ? null : ANY_TURN },
     unsent: { ...composer.unsent(), began: suggestions.origins() },
     isLast: !["ask", "view", "reflect"].includes(verb),
   });
   if (SHUT_OUT.includes(status)) return shutOut(data.error);
   if (!ok && status !== 409) return composer.showMistake(data.error);
-  return nextTurn(ok && ["view", "reflect"].includes(verb));
+  return nextTurn(ok && opens, data.next);
 }
 
 // Skips or flags the turn. It is tried only once, so that it cannot take effect later, while they write an answer.

@@ -1,6 +1,7 @@
 """The API through which participants claim and answer turns, and the admin adds participants."""
 
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from typing import Any
 
 from apiflask import APIBlueprint
@@ -15,9 +16,9 @@ from dashboard.participant.fairness import few_at_once
 from dashboard.participant.waiting_room import WaitingRoom
 from service.context import Context
 from service.participants import claims, enrolment
-from service.participants.shifts import State
+from service.participants.shifts import Shift, State
 from service.studies import studies
-from store.errors import Conflict
+from store.errors import Conflict, Forbidden
 from store.participants.enrolments import Ending
 from store.studies.assignment import Among
 from store.studies.claims import Signs
@@ -55,6 +56,16 @@ class Lease(BaseModel):
     seconds_left: float
 
 
+class Progress(BaseModel):
+    turns: int
+    session_turns: int
+    minutes_left: int | None
+
+
+class SessionProgress(Progress):
+    state: State
+
+
 class ClaimedTurn(Lease):
     id: str
     transcript: list[str] = Field(description="Screens and commands in turn, ending with a screen.")
@@ -68,6 +79,7 @@ class ClaimedTurn(Lease):
     reading: dict[str, Any] | None = Field(
         description="The `entries` to show, and the `control` to answer with."
     )
+    progress: Progress | None = Field(description="How far your session has come. It comes with `reading`.")
 
 
 class MeasuredSigns(Body):
@@ -80,6 +92,7 @@ class Answer(Body):
     command: str
     suggestion: str | None = Field(default=None, description="The suggestion that the command began as.")
     signs: MeasuredSigns | None = Field(default=None, description="The work page's signs of outside help.")
+    next: ClaimQuery | None = Field(default=None, description="Also claim your next turn, in this way.")
 
 
 class Renewal(Body):
@@ -95,11 +108,10 @@ class Stored(BaseModel):
     stored: bool = True
 
 
-class SessionProgress(BaseModel):
-    state: State
-    turns: int
-    session_turns: int
-    minutes_left: int | None
+class StoredAnswer(Stored):
+    next: ClaimedTurn | None = Field(
+        default=None, description="Your next turn, if you asked for it. If it is null, claim as usual."
+    )
 
 
 class Farewell(BaseModel):
@@ -130,11 +142,17 @@ def add_participant(json_data: NewParticipant) -> Admission:
 def claim(query_data: ClaimQuery) -> ClaimedTurn | Response:
     """Claim a turn, or get the one that you hold."""
     mine = shift()
-    claimed = mine.claim(query_data.among)
-    if claimed is None:
-        pause = _waiting.enter(mine.study_id, mine.participant_id)
-        return Response(status=204, headers={"Retry-After": str(pause)})
+    if claimed := _claim(mine, query_data):
+        return claimed
+    pause = _waiting.enter(mine.study_id, mine.participant_id)
+    return Response(status=204, headers={"Retry-After": str(pause)})
+
+
+def _claim(mine: Shift, wanted: ClaimQuery) -> ClaimedTurn | None:
+    if not (claimed := mine.claim(wanted.among)):
+        return None
     _waiting.leave(mine.study_id, mine.participant_id)
+    mine = shift() if mine.needs_test else mine  # This request may have found that they passed.
     settings = mine.study.at(claimed.place).settings
     return ClaimedTurn(
         id=claimed.id,
@@ -145,23 +163,31 @@ def claim(query_data: ClaimQuery) -> ClaimedTurn | Response:
         role=claimed.role,
         defends=claimed.defends,
         instructions=settings.instructions if mine.study.settings.conditions else None,
-        qualifying=mine.needs_test and shift().needs_test,  # This request may have found that they passed.
+        qualifying=mine.needs_test,
         draft=claimed.draft,
-        reading=asdict(claimed.form.read(claimed.transcript)) if query_data.reading else None,
+        reading=asdict(claimed.form.read(claimed.transcript)) if wanted.reading else None,
+        progress=_progress(mine) if wanted.reading else None,
     )
+
+
+def _progress(mine: Shift) -> Progress:
+    return Progress(turns=mine.turns, session_turns=mine.terms.session_turns, minutes_left=mine.minutes_left)
 
 
 @blueprint.post("/claims/<claim_id>")
 @allow(Role.PARTICIPANT)
 @blueprint.input(Answer)
-@blueprint.output(Stored)
+@blueprint.output(StoredAnswer)
 @blueprint.doc(responses={422: "The command has a mistake, and the claim is kept", **NOT_YOURS})
 @few_at_once
-def submit(claim_id: str, json_data: Answer) -> Stored:
+def submit(claim_id: str, json_data: Answer) -> StoredAnswer:
     """Answer a turn. If the request is repeated, the answer counts once."""
     signs = Signs(**dict(json_data.signs)) if json_data.signs else None
-    claims.submit(*_asker(), claim_id, json_data.command, json_data.suggestion, signs)
-    return Stored()
+    visit = claims.submit(*_asker(), claim_id, json_data.command, json_data.suggestion, signs)
+    if json_data.next:
+        with suppress(Forbidden):  # The answer stands, and their next claim is told why it is refused.
+            return StoredAnswer(next=_claim(replace(shift(), known=visit), json_data.next))
+    return StoredAnswer()
 
 
 @blueprint.post("/claims/<claim_id>/renew")
@@ -203,12 +229,7 @@ def flag(claim_id: str, json_data: Complaint) -> Stored:
 def progress() -> SessionProgress:
     """Get how far your session has come, and whether there may be more work."""
     mine = shift()
-    return SessionProgress(
-        state=mine.state,
-        turns=mine.turns,
-        session_turns=mine.terms.session_turns,
-        minutes_left=mine.minutes_left,
-    )
+    return SessionProgress(state=mine.state, **dict(_progress(mine)))
 
 
 @blueprint.post("/finish")
