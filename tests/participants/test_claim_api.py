@@ -146,3 +146,28 @@ def test_whoever_opens_a_pointer_gets_to_see_it(context, lab, newcomer):
     assert idle.post("/api/claims?among=spare").status_code == 204
     assert me.post("/api/claims?among=own").json["transcript"][-1] == "the box"
     assert "among" in me.post("/api/claims?among=theirs").json["error"]
+
+
+def send_and_claim(client, claim):
+    return client.post(f"/api/claims/{claim['id']}", json={"command": "reply so", "next": {"reading": True}})
+
+
+def test_an_answer_can_claim_the_next_turn_and_is_still_safe_to_repeat(context, lab, newcomer):
+    first, _ = lab.ask("first"), lab.ask("second")
+    me = newcomer()
+    claim = me.post("/api/claims").json
+    given, again = (send_and_claim(me, claim).json["next"] for _ in range(2))
+    assert (given["transcript"], given["progress"]["turns"]) == (["second"], 1)
+    assert given["id"] == again["id"] == me.post("/api/claims").json["id"]
+    assert send_and_claim(me, given).json == {"stored": True, "next": None}
+    assert lab.answer_to(first) == "so"
+
+
+def test_no_turn_comes_back_with_the_last_answer_of_a_session_or_with_a_mistake(new_lab, client_of):
+    lab = new_lab(recruitment={"session_turns": 1})
+    lab.ask("first"), lab.ask("second")
+    me = client_of(lab.admit().token)
+    claim = me.post("/api/claims").json
+    assert me.post(f"/api/claims/{claim['id']}", json={"command": "view #7", "next": {}}).status_code == 422
+    assert send_and_claim(me, claim).json["next"] is None
+    assert me.get("/api/progress").json["state"] == "done"

@@ -147,13 +147,13 @@ def test_the_lease_is_renewed_only_for_somebody_who_is_active(lab, sit, new_page
     expect(page.get_by_role("timer")).to_have_text(re.compile("2:00|1:5"))
 
 
-def test_a_draft_is_sent_soon_at_first_and_then_every_fifteen_seconds(lab, sit, new_page):
+def test_a_draft_is_sent_soon_at_first_then_every_fifteen_seconds_and_on_leaving(lab, sit, new_page):
     lab.ask("take your time")
     page, sent = new_page(), []
     page.clock.install()
     page.on("request", lambda request: "/renew" in request.url and sent.append(request.post_data))
     sit(lab, page)
-    for number, seconds in enumerate([2, 4, 7, 13, 16, 16]):
+    for number, seconds in enumerate([2, 7, 16, 16, 16, 16]):
         with page.expect_response("**/renew?*") as response:
             page.get_by_label("Know the answer?").fill(f"thought {number}")
             page.clock.run_for(1000 * seconds)
@@ -163,6 +163,22 @@ def test_a_draft_is_sent_soon_at_first_and_then_every_fifteen_seconds(lab, sit, 
     page.clock.run_for(4000)
     page.wait_for_timeout(100)
     assert (len(sent), "thought 5" in sent[-1]) == (6, True)
+
+    with page.expect_request("**/renew?*") as leaving:
+        page.evaluate("Object.defineProperty(document, 'hidden', {value: true})")
+        page.clock.run_for(500)
+    assert "too soon" in leaving.value.post_data
+
+
+def test_an_answer_brings_back_the_next_turn_and_the_count_of_turns(lab, sit):
+    lab.ask("first"), lab.ask("second")
+    page, sent = sit(lab), []
+    expect(page.locator("#progress")).to_have_text("Turns: 0")
+    page.on("request", lambda request: "/renew" in request.url or sent.append(request.url))
+    reply(page, "yes")
+    expect_heading(page, "Another question")
+    expect(page.locator("#progress")).to_have_text("Turns: 1")
+    assert len(sent) == 1
 
 
 def test_a_late_answer_is_explained_and_its_text_kept(context, lab, sit):

@@ -182,7 +182,6 @@ class SimulatedStudy:
         for question in capped:
             questions.raise_cap(self.context, question["_id"], 1000)
         failed = [each for jobs in JOBS for each in jobs.failed(self.context.db)]
-        assert all("died" in each.cause for each in failed), failed
         for question in self.lab.find(QUESTIONS) if failed else ():
             questions.retry(self.context, question["_id"])
         return capped or [jobs.retry(self.context.db) for jobs in JOBS if failed]

@@ -45,9 +45,12 @@ def simulate(context, seed):
         patch.setattr(run, "SHORT_SLICE", world.rng.choice([2, 7, 100, 100]))
         patch.setattr(run, "SLICE_SECONDS", world.rng.choice([0, 0.2]))
         patch.setattr(run, "LARGE_CHILD", run.SHORT_SLICE)
+        causes, fail = [], Lease.fail  # They are noted at once, since a withdrawal erases the stored ones.
+        patch.setattr(Lease, "fail", lambda lease, cause: causes.append(cause) or fail(lease, cause))
         try:
             study = SimulatedStudy(world)
             study.play()
+            assert all("died" in each for each in causes), causes
             for law in LAWS:
                 law(study)
         except Exception as error:

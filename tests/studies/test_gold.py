@@ -118,8 +118,9 @@ def test_a_claim_of_gold_equals_that_of_the_same_real_question(
     seen = {}
     for name in ("ann", "bob"):
         me = client_of(enrolment.admit(context, name, lab.id).token)
-        for _ in range(2):
+        for turns in range(2):
             claim = me.post("/api/claims?reading=true").json
+            assert claim.pop("progress")["turns"] == turns
             command = typed if claim["instructions"] == "Be brief." else "reply 4"
             assert me.post(f"/api/claims/{claim.pop('id')}", json={"command": command}).status_code == 200
             seen.setdefault(claim["instructions"], []).append(

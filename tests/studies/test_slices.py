@@ -7,11 +7,14 @@ import pytest
 from service import health
 from service.participants import claims
 from service.studies import questions, studies
+from service.studies.openings import opening
+from store.jobs import MAX_ATTEMPTS
 from store.studies import asks
 from store.studies.records import NewQuestion
 from store.studies.tables import ASKS, TURNS
 from store.studies.turns import MOST_URGENT_ANSWERS
 from tests.studies.lab import PARITY_LESSONS, Lab, onion, parity, parity_of, peeling, sum_of, summing
+from tests.support.ledger import pass_time
 from tests.support.post import deliver
 from workers import jobs
 from workers.reconciler import reconcile
@@ -170,3 +173,19 @@ def test_health_tells_when_due_jobs_are_not_moving(context, monkeypatch):
     assert stalls()
     deliver(context)
     assert not stalls()
+
+
+def test_imported_questions_start_without_jobs_of_their_own_unless_they_cannot(context, monkeypatch):
+    def refuse_one(asked, *rest):
+        assert asked.text != "broken", "no opening"
+        return opening(asked, *rest)
+
+    monkeypatch.setattr("workers.studies.questions.opening", refuse_one)
+    lab = Lab(context)
+    broken, *_ = add(lab, "broken", *(f"fine {n}" for n in range(2 * asks.WINDOW)))
+    counts = tasks(context)
+    assert (counts["questions"], counts["asks"]) == (1, 2 * asks.WINDOW)
+    assert len(lab.find(TURNS, state="open")) == 2 * asks.WINDOW
+    for _ in range(MAX_ATTEMPTS):
+        pass_time(context, 20)
+    assert "no opening" in lab.question(broken).reason
