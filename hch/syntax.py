@@ -59,7 +59,7 @@ def escape(text: str) -> Syntax | None:
 
 def unescape(written: Syntax) -> str:
     """Give a screen, message or command as people read it, with pointers and sub-messages as they stand."""
-    return "".join(map(str, pieces(written)))
+    return "".join(map(str, pieces(written))) if "\\" in written else str(written)
 
 
 def as_plain(text: str) -> str:

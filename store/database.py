@@ -75,7 +75,6 @@ class Database:
                 readConcernLevel="majority",
                 readPreference="primary",
                 tz_aware=True,
-                tzinfo=UTC,
                 connect=False,
                 serverSelectionTimeoutMS=SELECTION_SECONDS * 1000,
                 connectTimeoutMS=SELECTION_SECONDS * 1000,

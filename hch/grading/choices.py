@@ -49,6 +49,8 @@ def labels_among(keys: Iterable[str]) -> list[str]:
 
 def meant_by(key: str, choices: Sequence[str], *, lettered: bool = True) -> set[int]:
     """Returns the indices of the choices that a key stands for. A match by text beats one by letter."""
+    if not choices:
+        return set()
     key, texts = plain(key[:MAX_FINAL]), [plain(each[:MAX_FINAL]) for each in choices]
     is_letter = lettered and re.fullmatch(r"\([A-Z]\)", key) and key not in texts
     return (set() if is_letter else _by_text(key, texts)) or _by_letter(key, texts if lettered else [])

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
@@ -82,6 +83,7 @@ class Quantity:
         return [self.value / 100] if other.unit else [self.value, self.value / 100]
 
 
+@lru_cache(maxsize=256)  # All runs of a question have the same key.
 def quantity(key: str) -> Quantity | None:
     """Reads a text that is one number with its unit, and nothing more."""
     text = _in_digits(bare(re.sub(r"^[a-zA-Z] ?= ?", "", key)))
@@ -125,6 +127,8 @@ def _outcome(final: str) -> str:
 
 def _in_digits(text: str) -> str:
     """Writes number words as digits, and the powers in units as words."""
+    if not re.search(r"[^\W\d]", text):
+        return text
     for power, word in ((2, "square"), (3, "cubic")):
         text = re.sub(rf"(?<= )([ckm]?m|ft|in|[a-z]{{4,9}})\^{power}\b", rf"\1 {word}", text)
     text = re.sub(
@@ -150,7 +154,7 @@ def _fraction(found: re.Match[str]) -> str:
 
 def _value(found: re.Match[str]) -> Fraction:
     if found["decimal"]:
-        value = Fraction(re.sub("[, ]", "", found["decimal"])) * Fraction(10) ** int(found["exponent"] or 0)
+        value = Fraction(f"{re.sub('[, ]', '', found['decimal'])}e{found['exponent'] or 0}")
     else:
         value = int(found["whole"] or 0) + Fraction(int(found["above"]), int(found["below"]))
     for scale in re.findall(_SCALE, found["scales"].lower()):

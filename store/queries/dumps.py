@@ -7,7 +7,7 @@ from store.database import Database, Document, Table
 from store.learners.suggestions import entered
 from store.queries.lists import IN_ORDER
 from store.queries.trees import summary_of
-from store.studies import texts
+from store.studies import texts, values
 from store.studies.tables import ASKS, CLAIMS, QUESTIONS, STEPS, TURNS
 from store.writes import chunks
 
@@ -17,7 +17,7 @@ _WORKING_STATE = ["call", "result", "results", "trail", "signs", "job"]  # Bulky
 
 
 def questions(db: Database, study_id: str) -> Iterator[Document]:
-    yield from db[QUESTIONS].find({"study": study_id}, sort=IN_ORDER, batch_size=BATCH)
+    yield from db[QUESTIONS].find({"study": study_id}, {"job": 0}, sort=IN_ORDER, batch_size=BATCH)
 
 
 def measured(db: Database, study_id: str) -> Iterator[Document]:
@@ -65,9 +65,10 @@ def claims(db: Database, study_id: str) -> Iterator[Document]:
     while batch := list(islice(found, BATCH)):
         wanted = {"_id": {"$in": [claim["turn"] for claim in batch]}}
         turns = {turn["_id"]: turn for turn in db[TURNS].find(wanted, ["transcript", "form", "kind"])}
+        forms = {each: values.load(db, each) for each in {turn["form"] for turn in turns.values()}}
         for claim in (each for each in batch if each["turn"] in turns):  # Others went with their question.
             turn = turns[claim["turn"]]
-            transcript = list(texts.transcript(db, turn))
+            transcript = list(forms[turn["form"]].marked(tuple(values.load(db, turn["transcript"]))))
             yield texts.marked(claim | {"kind": turn.get("kind", "commands")}, "action") | {
                 "transcript": transcript,
                 "entered": entered(claim, claim.get("action")),
