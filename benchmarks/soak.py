@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 
 import click
+import psutil
 
 from benchmarks.harness import Scorecard, fresh_cluster
 from benchmarks.load import Load, Sizes
@@ -22,6 +23,13 @@ def _view_pages(cluster: RunningCluster, load: Load) -> None:
     played = f"/tournaments/load-{max(1, load.tournaments - 3)}"
     for path in ("/", "/metrics", f"/studies/{load.studies['people']}", "/tournaments", played):
         cluster.api.get(path, follow_redirects=True).raise_for_status()
+
+
+def _by_part(cluster: RunningCluster) -> dict[str, list[psutil.Process]]:
+    """Count Gunicorn's parent with its children. When they write to a page of its own, its PSS rises."""
+    roles = by_role(cluster)
+    roles["dashboard"] += roles.pop("dashboard process", [])
+    return roles
 
 
 def _quarters(samples: list[int]) -> tuple[float, float]:
@@ -43,7 +51,7 @@ def main(minutes: float) -> None:
                     load.top_up()
                     time.sleep(0.2)
                 _view_pages(cluster, load)
-                for role, processes in by_role(cluster).items():
+                for role, processes in _by_part(cluster).items():
                     sizes[role].append(memory(processes))
                     files[role].append(sum(each.num_fds() for each in processes if each.is_running()))
         matches, answers = load.progress()

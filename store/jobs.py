@@ -18,7 +18,7 @@ from typing import Any
 from pymongo import IndexModel, ReturnDocument
 
 from store.database import Database, Document, Table, all_tables, new_id
-from store.writes import ABSENT, chunks, insert_new, unjournalled
+from store.writes import ABSENT, EXISTS, chunks, insert_new, unjournalled
 
 Update = Mapping[str, Mapping[str, Any]]
 
@@ -28,6 +28,9 @@ RESEND_SECONDS = 10  # While its queue is busy. It doubles with each resend, up 
 MAX_RESEND_SECONDS = 300
 LOST_SECONDS = 2  # A message this old, whose queue is empty, is lost.
 MAX_CAUSE_LENGTH = 2000
+
+NOT_WAITING = {"$or": [{"job.due": ABSENT}, {"job.holder": EXISTS}]}
+"""Leaves out a job that is waiting to start. That needs no wake, since it will see what is written now."""
 
 _OUTSTANDING = {"job.due": {"$exists": True}}
 _RELEASE = {"job.holder": "", "job.until": ""}
@@ -148,11 +151,15 @@ class Jobs(Table):
         taking = {"queue": queue, "holder": new_id(), "attempts": 1, "wakes": job.get("wakes", 0) + 1}
         return Lease(db, self, document | {"job": taking}, is_taken=False)
 
-    def claim(self, db: Database, job_id: str) -> "Lease | None":
-        """Take a lease on a job. Return None if the job is not outstanding, or if somebody else holds it."""
+    def claim(self, db: Database, job_id: str, queues: Sequence[str] = ()) -> "Lease | None":
+        """Take a lease on a job. Return None if the job is not outstanding, or if somebody else holds it.
+
+        With `queues`, the job must be in one of those. It may have moved since its message was sent.
+        """
+        served = {"job.queue": {"$in": queues}} if queues else {}
         until = db.after(self.lease_seconds)
         document = db[self].find_one_and_update(
-            {"_id": job_id, **_OUTSTANDING, "job.until": {"$not": {"$gt": db.now()}}},
+            {"_id": job_id, **_OUTSTANDING, **served, "job.until": {"$not": {"$gt": db.now()}}},
             {
                 "$set": {"job.holder": new_id(), "job.until": until, "job.due": until},
                 "$unset": {"job.sent": "", "job.resends": ""},

@@ -7,7 +7,7 @@ import functools
 import importlib
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -84,20 +84,22 @@ def _load_areas() -> None:
         importlib.import_module(f"workers.{module.parent.name}.tasks")
 
 
-def start(context: Context, kind_name: str, job_id: str) -> None:
+def start(context: Context, kind_name: str, job_id: str, queues: Sequence[str]) -> None:
     """Act on one message. A job that `waits` runs in a thread, and its lease lapses if the process ends."""
     if kinds()[kind_name].waits:
-        threading.Thread(target=run, args=(context, kind_name, job_id), daemon=True).start()
+        threading.Thread(target=run, args=(context, kind_name, job_id, queues), daemon=True).start()
     else:
-        run(context, kind_name, job_id)
+        run(context, kind_name, job_id, queues)
 
 
-def run(context: Context, kind_name: str, job_id: str) -> None:
-    """Claim a job and attempt it. This does nothing if the job is not due or somebody holds it."""
+def run(context: Context, kind_name: str, job_id: str, queues: Sequence[str] = ()) -> None:
+    """Claim a job and attempt it. This does nothing if it is not due, is held, or is in none of `queues`."""
     kind = kinds()[kind_name]
     RECYCLER.begin()
     try:
-        if not _took_shortcut(context, kind, job_id) and (lease := kind.jobs.claim(context.db, job_id)):
+        if _took_shortcut(context, kind, job_id):
+            return
+        if lease := kind.jobs.claim(context.db, job_id, queues):
             attempt(context, lease, kind.handle)
     except StoreAway as error:
         log.warning("Mongo is away (%s); %s %s will run again", type(error).__name__, kind_name, job_id)

@@ -42,14 +42,14 @@ def _context() -> Context:
     return Context.open(Settings.from_environment())
 
 
-def _task(kind: str) -> Callable[[str], None]:
+def _task(app: Celery, kind: str) -> Callable[[str], None]:
     """Make the Celery task for one kind of job."""
 
     def task(job_id: str) -> None:
         # Celery's own time limit keeps a timer for each task until it would have fired, which is a leak.
         signal.alarm(MAX_TASK_SECONDS)
         try:
-            jobs.start(_context(), kind, job_id)
+            jobs.start(_context(), kind, job_id, list(app.amqp.queues.consume_from))
         finally:
             signal.alarm(0)
 
@@ -92,7 +92,7 @@ class _WorkerApp(Celery):  # type: ignore[misc]
         signals.worker_process_init.connect(functools.partial(_end_when_idle, self), weak=False)
         self.task(_no_op, name=task_name(NO_OP))
         for kind in jobs.kinds():
-            self.task(_task(kind), name=task_name(kind))
+            self.task(_task(self, kind), name=task_name(kind))
 
 
 def main(group: str, name: str, queues: str, processes: str) -> None:

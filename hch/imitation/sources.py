@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from hch.imitation import formulas
@@ -273,14 +273,7 @@ class Supply:
             for kind, values in line.by_kind.items():
                 count = min(len(values), MAX_VALUES)
                 for nth in range(-count, count):
-                    yield Copy(position := Position(line_position.back, line_position.row, kind, nth))
-                    if kind not in (POINTER, AGENT) and position.back % 2 == 0 and -1 <= nth < 4:
-                        yield from (
-                            Copy(position, each)
-                            for each in (*_PARTS, *(_SPELLINGS if kind != NUMBER else ()))
-                        )
-                        yield from (LookUp(position, each) for each in (1, 2, -1) if kind != RUN)
-                        yield from [LookUp(position, None)] * (kind == NUMBER)
+                    yield from _sources_at(Position(line_position.back, line_position.row, kind, nth))
         yield from (Total(*total, all_screens) for total in _TOTALS for all_screens in (False, True))
 
     def _joins(self, text: str) -> Iterator[Joined]:
@@ -309,3 +302,17 @@ def _plainness(source: Source) -> tuple[object, ...]:
     if isinstance(source, Copy):
         return bool(source.change) * 2, source.position.kind == RUN, source.position.nth < 0, str(source)
     return _PLAINEST_FIRST.index(type(source)), False, False, str(source)
+
+
+@lru_cache(maxsize=4096)  # Every example keeps its sources, and this lets them share the objects.
+def _sources_at(position: Position) -> tuple[Source, ...]:
+    """List the copies and look-ups that start from one value of a situation."""
+    kind = position.kind
+    if kind in (POINTER, AGENT) or position.back % 2 or not -1 <= position.nth < 4:
+        return (Copy(position),)
+    return (
+        Copy(position),
+        *(Copy(position, each) for each in (*_PARTS, *(_SPELLINGS if kind != NUMBER else ()))),
+        *(LookUp(position, each) for each in (1, 2, -1) if kind != RUN),
+        *[LookUp(position, None)] * (kind == NUMBER),
+    )

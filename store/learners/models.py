@@ -14,6 +14,7 @@ from pymongo import ReturnDocument
 from hch import values as hch_values
 from hch.imitation.learning import Lesson
 from store.database import Database, Document, new_id
+from store.jobs import NOT_WAITING
 from store.learners import calls, open_turns
 from store.learners.tables import LESSONS, MODELS, VERSIONS
 from store.studies import values
@@ -87,7 +88,7 @@ def add_lessons(db: Database, study_id: str, model_id: str, lessons: Sequence[tu
     ]
     shared = {"model": model_id, "taught": db.now(), "pending": "add"}
     insert_new(db[LESSONS], [row | shared for row in rows])
-    MODELS.wake(db, model_id)
+    MODELS.wake(db, model_id, where=NOT_WAITING)
 
 
 def has_lesson(db: Database, model_id: str, entry: str) -> bool:

@@ -13,10 +13,10 @@ from typing import Literal
 
 from store.database import Database, Document
 from store.errors import NotFound
-from store.jobs import Lease
+from store.jobs import NOT_WAITING, Lease
 from store.studies.lifecycle import Lifecycle
 from store.studies.tables import ASKS, STUDIES, TURNS
-from store.writes import ABSENT, EXISTS, chunks, insert_new, read
+from store.writes import EXISTS, chunks, insert_new, read
 
 WINDOW = 16
 """How many of a study's parked asks are woken at a time."""
@@ -209,7 +209,7 @@ def _park(db: Database, study_id: str, where: Document) -> None:
 
 def call_for_release(db: Database, study_id: str) -> None:
     """Wake a study's job, unless it is already waiting to start and so will see what has been parked."""
-    STUDIES.wake(db, study_id, where={"$or": [{"job.due": ABSENT}, {"job.holder": EXISTS}]})
+    STUDIES.wake(db, study_id, where=NOT_WAITING)
 
 
 def release(db: Database, study_id: str) -> bool:

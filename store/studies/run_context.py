@@ -39,13 +39,11 @@ class RunContext:
     only_child: StoredAsk | None = None  # The child that has just replied, if the ask waits for no other.
 
     def only_this_ask_must_hear(self) -> bool:
-        """Say whether an answer has settled the turn, and all that its job must still do is wake this ask."""
+        """Say whether an answer has settled the turn, and this is the only ask that waits for it."""
         if not (turn := self.turn) or turn["state"] != "settled" or not TURNS.is_fresh(turn):
             return False
-        is_as_answered = turn.get("answer_version") == turn["version"] and self.credited == len(
-            turn["answers"]
-        )
-        return is_as_answered and turn["waiters"] == 1 and self.study.settings.routing == "people"
+        is_credited = self.credited == len(turn["answers"])
+        return is_credited and turn.get("answer_version") == turn["version"] and turn["waiters"] == 1
 
     def of_parent(self, child: StoredAsk) -> "RunContext | None":
         """Give the parent's run context, if it waits for this child alone and may run in the same task."""

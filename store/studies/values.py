@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import Any
 
-from cachetools import LRUCache
+from cachetools import TTLCache
 from pymongo import UpdateOne
 
 from hch import values
@@ -24,10 +24,11 @@ from store.studies.tables import VALUES
 PACK_LENGTH = 30_000
 MAX_CARRIED = 16_000
 MAX_CACHED_LENGTH = 2000
+CACHED_SECONDS = 300  # So that a process keeps only what its recent work has needed.
 DIGEST = re.compile(r'\{"(?:value|text)":"([^"]+)"\}')
 
 # A digest names the same value in any database, so nothing in this cache goes stale.
-_cache, _cache_lock = LRUCache[str, str](10_000), Lock()
+_cache, _cache_lock = TTLCache[str, str](10_000, CACHED_SECONDS), Lock()
 
 
 def save(db: Database, study_id: str, data: object) -> int:

@@ -43,6 +43,13 @@ def test_a_message_delivered_twice_does_the_work_once(context, handle):
     assert (pass_time(context, 1000), runs(context)) == (0, 1)
 
 
+def test_a_job_that_has_moved_to_another_queue_is_left_to_that_queues_workers(context, handle):
+    handle(count)
+    CHORES.wake(context.db, "x", queue=Queue.LEARNERS)
+    assert (deliver(context, most=1), runs(context)) == (1, 0)
+    assert (deliver(context), runs(context)) == (1, 1)
+
+
 def test_a_lost_message_is_sent_again(context, handle):
     handle(count)
     context.bus.waiting.clear()

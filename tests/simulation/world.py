@@ -140,8 +140,8 @@ class World:
         """Deliver a message, any of those that wait, or let a task run until a fault befalls it."""
         if self.post.waiting and len(self.running) < MAX_RUNNING and (not self.running or self.chance(0.5)):
             self.post.waiting.rotate(self.rng.randrange(len(self.post.waiting)))
-            kind, _, job_id = self.post.waiting.popleft()
-            self.start(f"{kind} {job_id}", lambda: jobs.run(self.context, kind, job_id))
+            kind, queue, job_id = self.post.waiting.popleft()
+            self.start(f"{kind} {job_id}", lambda: jobs.run(self.context, kind, job_id, [queue]))
         if self.running:
             self._run(self.running.pop(self.rng.randrange(len(self.running))))
 

@@ -25,8 +25,8 @@ def deliver(context, times=1, most=1_000_000):
     """Run what waits, and what that sends, until nothing is left or `most` have run. Returns how many."""
     delivered = 0
     while context.bus.waiting and delivered < most:
-        kind, _, job_id = context.bus.waiting.popleft()
+        kind, queue, job_id = context.bus.waiting.popleft()
         for _ in range(times):
-            jobs.run(context, kind, job_id)
+            jobs.run(context, kind, job_id, [queue])
         delivered += 1
     return delivered

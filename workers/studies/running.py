@@ -26,7 +26,7 @@ from service.context import Context
 from service.studies import code
 from store.database import Database, Document
 from store.jobs import Lease
-from store.studies import asks, questions, run_context, values
+from store.studies import asks, questions, run_context, turns, values
 from store.studies.asks import LIFECYCLE, StoredAsk
 from store.studies.run_context import RunContext
 from store.studies.tables import ASKS, TURNS
@@ -35,6 +35,7 @@ from store.writes import read, written
 from workers import jobs
 from workers.studies import hooks, publishing, routing  # noqa: F401  (routing registers its handlers)
 from workers.studies.run import Run, Slice, Suspend, shown
+from workers.studies.turns import announce
 
 
 def run_ask(context: Context, lease: Lease) -> None:
@@ -56,6 +57,8 @@ def follow_answer(context: Context, turn_id: str) -> bool:
     """Run the one ask that waits for a newly settled turn. Gives False if the turn's own job is needed."""
     found = run_context.of(context.db, turn=turn_id, state="waiting")
     if found and (turn := found.turn) and found.only_this_ask_must_hear():
+        if found.study.settings.routing == "learner":
+            announce(context, turns.get(context.db, turn_id))
         return _run_idle(context, found, turn["job"]["queue"], turn)
     return False
 

@@ -20,14 +20,21 @@ def tend_turn(context: Context, lease: Lease) -> None:
     db, turn = context.db, turns.as_turn(lease.document)
     settling.credit(db, turn)
     if turn.state == "settled":
-        is_lesson = not turn.basis and not turn.contested
-        for listener in hooks.entry_listeners if is_lesson and turn.announced != turn.entry else ():
-            listener(context, entries.as_entry(db, turn))
+        lesson = announce(context, turn)
         asks.wake_waiters(db, turn.study, turn.id, lease.queue)
-        turns.mark_announced(lease, turn.entry if is_lesson else None)
+        turns.mark_announced(lease, lesson)
     elif turn.state != "gold":
         _open_or_close(db, lease, turn)  # First, since a lower k sees only the turns that are open.
         turns.recount(db, turn, votes.count(db, studies.get(db, turn.study).at(turn.place).settings, turn))
+
+
+def announce(context: Context, turn: StoredTurn) -> str | None:
+    """Tell the learners of a settled turn's entry and give its id, unless it is a tie or an agent's."""
+    if turn.basis or turn.contested:
+        return None
+    for listener in hooks.entry_listeners if turn.announced != turn.entry else ():
+        listener(context, entries.as_entry(context.db, turn))
+    return turn.entry
 
 
 def _open_or_close(db: Database, lease: Lease, turn: StoredTurn) -> None:
