@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from threading import Lock
 
-from cachetools import TTLCache
+from cachetools import Cache, TTLCache
 
 from hch.values import fingerprint
 from store.database import Database, Document, new_id
@@ -22,7 +22,8 @@ from store.writes import ABSENT, EXISTS, chunks, insert_new, read
 MAX_INVALID_ACTION = 2000
 
 _SETTLEMENT = ("entry", "action", "authors", "settled", "uses", "voters", "basis", "contested", "decided")
-_cache, _cache_lock = TTLCache[object, StoredTurn](10_000, values.CACHED_SECONDS), Lock()
+_cache: Cache[object, StoredTurn] = TTLCache(10_000, values.CACHED_SECONDS)
+_cache_lock = Lock()
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import Any
 
-from cachetools import TTLCache
+from cachetools import Cache, TTLCache
 from pymongo import UpdateOne
 
 from hch import values
@@ -28,7 +28,8 @@ CACHED_SECONDS = 300  # So that a process keeps only what its recent work has ne
 DIGEST = re.compile(r'\{"(?:value|text)":"([^"]+)"\}')
 
 # A digest names the same value in any database, so nothing in this cache goes stale.
-_cache, _cache_lock = TTLCache[str, str](10_000, CACHED_SECONDS), Lock()
+_cache: Cache[str, str] = TTLCache(10_000, CACHED_SECONDS)
+_cache_lock = Lock()
 
 
 def save(db: Database, study_id: str, data: object) -> int:
