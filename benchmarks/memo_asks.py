@@ -16,7 +16,7 @@ from tests.studies.lab import PARITY_LESSONS, parity, parity_of
 from tests.support.cluster import RunningCluster
 
 LEAVES = 2048
-TARGET, GROWTH_TARGET = 3, 12
+TARGET, GROWTH_TARGET = 2, 12
 
 
 def in_library(text: str) -> float:
