@@ -8,6 +8,7 @@ from pymongo.collection import Collection
 from service.participants import claims, people
 from service.studies import questions, retraction, studies
 from store.jobs import MAX_ATTEMPTS
+from store.learners.tables import LESSONS
 from store.studies import claims as records
 from store.studies.tables import ASKS, CLAIMS, TURNS
 from tests.studies.lab import Lab, counting, sum_of, summing
@@ -45,6 +46,14 @@ def test_an_only_childs_reply_runs_its_parent_in_the_same_task(context, single, 
     send(lab, "reply done")
     assert tasks(context) == expected
     assert lab.claim().transcript[-1].endswith("done") and is_at_rest(lab)
+
+
+def test_the_task_that_follows_an_answer_also_teaches_the_learner(context):
+    lab = Lab(context, routing="learner")
+    question = lab.ask("Which?")
+    send(lab, "reply this")
+    assert tasks(context) == {"turns": 1, "models": 1}
+    assert (lab.question(question).answer, context.db[LESSONS].count_documents({})) == ("this", 1)
 
 
 def test_a_turn_that_two_asks_wait_for_tells_both(context):
@@ -99,9 +108,10 @@ def test_a_hold_whose_request_died_before_its_record_was_stored_can_be_answered(
     assert [(each["_id"], each["outcome"]) for each in lab.find(CLAIMS)] == [(hold["claim"], "answered")]
 
 
+@pytest.mark.parametrize("routing", ["people", "learner"])
 @pytest.mark.parametrize("event", ["cancel", "pause", "retract"])
-def test_what_happens_between_the_read_and_the_record_is_not_lost(context, monkeypatch, event):
-    lab = Lab(context)
+def test_what_happens_between_the_read_and_the_record_is_not_lost(context, monkeypatch, event, routing):
+    lab = Lab(context, routing=routing)
     question, work = lab.ask("Which?"), running._work
 
     def overtaken(*arguments, **options):

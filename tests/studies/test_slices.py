@@ -19,6 +19,7 @@ from tests.support.post import deliver
 from workers import jobs
 from workers.reconciler import reconcile
 from workers.studies import run
+from workers.studies.questions import SHORT_QUESTION
 
 
 def taught(context, **settings):
@@ -175,17 +176,19 @@ def test_health_tells_when_due_jobs_are_not_moving(context, monkeypatch):
     assert not stalls()
 
 
-def test_imported_questions_start_without_jobs_of_their_own_unless_they_cannot(context, monkeypatch):
+def test_imported_questions_start_without_jobs_of_their_own_unless_long_or_broken(context, monkeypatch):
     def refuse_one(asked, *rest):
         assert asked.text != "broken", "no opening"
         return opening(asked, *rest)
 
     monkeypatch.setattr("workers.studies.questions.opening", refuse_one)
     lab = Lab(context)
-    broken, *_ = add(lab, "broken", *(f"fine {n}" for n in range(2 * asks.WINDOW)))
+    broken, *_ = add(
+        lab, "broken", "x" * (SHORT_QUESTION + 1), *(f"fine {n}" for n in range(2 * asks.WINDOW))
+    )
     counts = tasks(context)
-    assert (counts["questions"], counts["asks"]) == (1, 2 * asks.WINDOW)
-    assert len(lab.find(TURNS, state="open")) == 2 * asks.WINDOW
+    assert (counts["questions"], counts["asks"]) == (2, 2 * asks.WINDOW + 1)
+    assert len(lab.find(TURNS, state="open")) == 2 * asks.WINDOW + 1
     for _ in range(MAX_ATTEMPTS):
         pass_time(context, 20)
     assert "no opening" in lab.question(broken).reason

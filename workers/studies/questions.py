@@ -22,6 +22,8 @@ from store.studies.tables import ASKS
 from store.writes import read, written
 from workers.studies.run import new_ask
 
+SHORT_QUESTION = 20_000  # Characters, with its passage.
+
 log = logging.getLogger(__name__)
 
 
@@ -55,9 +57,13 @@ def give_up(context: Context, lease: Lease, cause: str) -> None:
 
 
 def first_root(db: Database, question: Document) -> Document | None:
-    """Give a new question's root ask, or None if it needs its own job, which also reports any error."""
-    with suppress(Exception):
-        if (question["revision"], question["status"]) == (1, "running"):
+    """Give a new question's root ask, or None if the question needs a job of its own.
+
+    A long one does, since it takes a while to read. So does one that raises an error, which its job reports.
+    """
+    is_short = len(question["text"]) + len(question.get("context") or "") <= SHORT_QUESTION
+    if is_short and (question["revision"], question["status"]) == (1, "running"):
+        with suppress(Exception):
             return _root_of(db, question)
     return None
 

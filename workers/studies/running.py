@@ -57,8 +57,6 @@ def follow_answer(context: Context, turn_id: str) -> bool:
     """Run the one ask that waits for a newly settled turn. Gives False if the turn's own job is needed."""
     found = run_context.of(context.db, turn=turn_id, state="waiting")
     if found and (turn := found.turn) and found.only_this_ask_must_hear():
-        if found.study.settings.routing == "learner":
-            announce(context, turns.get(context.db, turn_id))
         return _run_idle(context, found, turn["job"]["queue"], turn)
     return False
 
@@ -96,8 +94,10 @@ def _end_failure(db: Database, ask: StoredAsk) -> None:
 
 
 def _work(context: Context, lease: Lease, found: RunContext, answered: Document | None = None) -> None:
-    """Run one slice, record it, and publish it."""
+    """Run one slice, record it, and publish it. `answered` is a turn whose job this stands in for."""
     db, ask = context.db, read(StoredAsk, lease.document)
+    if answered and found.study.settings.routing == "learner":
+        announce(context, turns.get(db, answered["_id"]))
     work = Slice(context, lease, found)
     try:
         code.require_recorded(found.study)

@@ -30,7 +30,7 @@ def tend_turn(context: Context, lease: Lease) -> None:
 
 def announce(context: Context, turn: StoredTurn) -> str | None:
     """Tell the learners of a settled turn's entry and give its id, unless it is a tie or an agent's."""
-    if turn.basis or turn.contested:
+    if not turn.entry or turn.basis or turn.contested:
         return None
     for listener in hooks.entry_listeners if turn.announced != turn.entry else ():
         listener(context, entries.as_entry(context.db, turn))
