@@ -21,7 +21,8 @@ DASHBOARD_PROCESSES = range(1, 257)
 MOST_BY_DEFAULT = 16  # Each takes memory, and connections to Mongo.
 
 _MODULE = [sys.executable, "-P", "-m"]  # -P: a `scheme.py` in the user's folder must not shadow ours.
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # The processes are the parallelism.
+# The processes are the parallelism. By default, glibc keeps a separate pool of freed memory for each thread.
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
 
 
 def workers(
