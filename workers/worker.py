@@ -33,6 +33,7 @@ LEARNERS_IDLE_SECONDS = 600  # A new process must build its models again.
 NO_OP = "no_op"
 
 _STDERR = 2
+_SERVED = "WORKER_QUEUES"  # The environment variable by which a worker tells its pool processes.
 _ALONE = dict.fromkeys(("quiet", "without_gossip", "without_mingle", "without_heartbeat"), True)
 
 
@@ -42,14 +43,19 @@ def _context() -> Context:
     return Context.open(Settings.from_environment())
 
 
-def _task(app: Celery, kind: str) -> Callable[[str], None]:
+def _queues() -> list[str]:
+    """List the queues that this process serves. Celery does not tell a pool process that is spawned."""
+    return os.environ.get(_SERVED, "").split()
+
+
+def _task(kind: str) -> Callable[[str], None]:
     """Make the Celery task for one kind of job."""
 
     def task(job_id: str) -> None:
         # Celery's own time limit keeps a timer for each task until it would have fired, which is a leak.
         signal.alarm(MAX_TASK_SECONDS)
         try:
-            jobs.start(_context(), kind, job_id, list(app.amqp.queues.consume_from))
+            jobs.start(_context(), kind, job_id, _queues())
         finally:
             signal.alarm(0)
 
@@ -72,9 +78,9 @@ def _end_at_alarm(**_: object) -> None:
     faulthandler.register(signal.SIGALRM, _STDERR, chain=True)
 
 
-def _end_when_idle(app: Celery, **_: object) -> None:
+def _end_when_idle(**_: object) -> None:
     """Have a pool process replaced once it is idle. A message that crosses with its end is sent again."""
-    has_models = Queue.LEARNERS in app.amqp.queues.consume_from
+    has_models = Queue.LEARNERS in _queues()
     RECYCLER.watch(lambda: os._exit(EX_RECYCLE), LEARNERS_IDLE_SECONDS if has_models else IDLE_SECONDS)
 
 
@@ -89,10 +95,10 @@ class _WorkerApp(Celery):  # type: ignore[misc]
         signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Celery from replacing ours.
         signals.worker_process_init.connect(_end_if_orphaned)
         signals.worker_process_init.connect(_end_at_alarm)
-        signals.worker_process_init.connect(functools.partial(_end_when_idle, self), weak=False)
+        signals.worker_process_init.connect(_end_when_idle)
         self.task(_no_op, name=task_name(NO_OP))
         for kind in jobs.kinds():
-            self.task(_task(self, kind), name=task_name(kind))
+            self.task(_task(kind), name=task_name(kind))
 
 
 def main(group: str, name: str, queues: str, processes: str) -> None:
@@ -104,6 +110,7 @@ def main(group: str, name: str, queues: str, processes: str) -> None:
             migrations.check_versions(db, scheme.LANGUAGE_VERSION)
     except (StoreFailure, Conflict) as error:
         sys.exit(str(explain(error) if isinstance(error, StoreFailure) else error))
+    os.environ[_SERVED] = queues.replace(",", " ")
     app = make_app(settings.broker_url, _WorkerApp)
     membership = Membership(settings, group, name, queues.split(","), int(processes))
     with ExitStack() as stack:

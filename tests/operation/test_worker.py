@@ -13,7 +13,7 @@ from workers import worker
 worker.MAX_TASK_SECONDS = 1
 worker._context = lambda: None
 worker._end_at_alarm()
-worker.jobs = types.SimpleNamespace(start=lambda _, kind, seconds: time.sleep(seconds))
+worker.jobs = types.SimpleNamespace(start=lambda _, kind, seconds, queues: time.sleep(seconds))
 worker._task("any")(0)
 time.sleep(1.2)
 print("idle for longer than the limit", flush=True)
