@@ -144,7 +144,7 @@ def submit(
             settling.credit(context.db, work.turn)
             if typed != _typed(command):
                 raise Conflict("You have answered this turn already, and that answer stands.")
-            return people.visit(context.db, participant_id)
+            return work.visit
         if not work.hold() and not work.has_changed():
             break
         if work.hold() and work.answer(command, suggestion, signs):

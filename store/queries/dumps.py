@@ -68,7 +68,7 @@ def claims(db: Database, study_id: str) -> Iterator[Document]:
         forms = {each: values.load(db, each) for each in {turn["form"] for turn in turns.values()}}
         for claim in (each for each in batch if each["turn"] in turns):  # Others went with their question.
             turn = turns[claim["turn"]]
-            transcript = list(forms[turn["form"]].marked(tuple(values.load(db, turn["transcript"]))))
+            transcript = list(texts.transcript(db, turn, forms[turn["form"]]))
             yield texts.marked(claim | {"kind": turn.get("kind", "commands")}, "action") | {
                 "transcript": transcript,
                 "entered": entered(claim, claim.get("action")),

@@ -23,9 +23,10 @@ def marked(document: Document, *fields: str) -> Document:
     return document | {name: Syntax(text) for name in fields if isinstance(text := document.get(name), str)}
 
 
-def transcript(db: Database, turn: Document) -> tuple[str, ...]:
-    """Load a turn's transcript, with each line that is in HCH's syntax marked."""
-    form: Form = values.load(db, turn["form"])
+def transcript(db: Database, turn: Document, form: Form | None = None) -> tuple[str, ...]:
+    """Load a turn's transcript, with each line in HCH's syntax marked. Pass its `form` if that is loaded."""
+    if form is None:
+        form = values.load(db, turn["form"])
     return form.marked(tuple(values.load(db, turn["transcript"])))
 
 
